@@ -1,0 +1,25 @@
+"""Every exception that netrake raises on purpose. Each message names the cause and the way out.
+
+NetrakeError
+    UsageError      the call is wrong: an address, a setting, a list, a column
+    JobError        the job cannot go on: it is damaged, in use, or its disk is full
+    NothingRead     the run ended and not one page could be read
+
+A page that cannot be read is no exception. It is a value: see `reasons.py`.
+"""
+
+
+class NetrakeError(Exception):
+    """The base of netrake's exceptions."""
+
+
+class UsageError(NetrakeError, ValueError):
+    """The call is wrong, and nothing was done."""
+
+
+class JobError(NetrakeError):
+    """The job cannot go on. What it had stored is kept."""
+
+
+class NothingRead(NetrakeError):
+    """The run ended and not one page could be read."""

@@ -1,0 +1,56 @@
+"""A page parsed once. Every reader works from this tree and none may change it."""
+
+import turbohtml
+from ada_url import join_url
+from turbohtml import Element, Namespace
+
+
+def squash(text: str) -> str:
+    """Text on one line, with single spaces."""
+    return " ".join(text.split())
+
+
+class Document:
+    """The tree, and the few facts about it that several readers need."""
+
+    def __init__(self, body: bytes | str, url: str = "", charset: str | None = None) -> None:
+        """`charset` is what the Content-Type header stated, if anything."""
+        self.url = url
+        self.size = len(body)
+        self.tree = _parse(body, charset)
+
+        self.base = url
+        if base := self.tree.select_one("base[href]"):
+            stated = self.absolute(base.attr("href") or "")
+            if stated and stated.startswith(("http:", "https:", "file:")):
+                self.base = stated
+
+        # An inline SVG has title elements of its own.
+        titles = (element for element in self.tree.select("title") if element.namespace is Namespace.HTML)
+        self.title_element: Element | None = next(titles, None)
+        self.title = squash(self.title_element.text) if self.title_element else ""
+
+        # Every meta tag with a name and content, in page order, as (lower-case name, content, element).
+        self.metas: list[tuple[str, str, Element]] = []
+        for element in self.tree.select("meta"):
+            content = element.attr("content")
+            if content is not None:
+                name, prop = element.attr("name") or element.attr("http-equiv"), element.attr("property")
+                if name:
+                    self.metas.append((name.strip().lower(), content.strip(), element))
+                if prop and prop != name:
+                    self.metas.append((prop.strip().lower(), content.strip(), element))
+
+    def absolute(self, reference: str) -> str | None:
+        """The address as a browser would resolve it; as written if the page has no address; None if broken."""
+        try:
+            return join_url(self.base or reference, reference)
+        except ValueError:
+            return None if self.base else reference.strip()
+
+
+def _parse(body: bytes | str, charset: str | None) -> turbohtml.Document:
+    try:
+        return turbohtml.parse(body, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:  # the HTML standard passes over a charset that it does not know
+        return _parse(body, None)
