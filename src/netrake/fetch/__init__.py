@@ -1,0 +1,1 @@
+"""Getting bytes: HTTP, local files, cookies, robots.txt and the address guard."""

@@ -1,0 +1,1 @@
+"""The job folder: its database, settings, journal and exports."""

@@ -1,0 +1,1 @@
+"""Where a job starts: addresses, ranges, lists, folders and sitemaps."""
