@@ -1,0 +1,57 @@
+"""Kept pages as a WARC file."""
+
+import io
+import mimetypes
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from netrake.version import VERSION
+
+_LINE_END = re.compile(rb"\r?\n(?![ \t])")  # a folded header stays in one piece
+_COOKIES = (b"set-cookie", b"set-cookie2")
+
+
+def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> int:
+    """Writes (url, unix time, raw head, de-chunked body) as records, and returns how many.
+
+    An empty head stands for a local file.
+    """
+    from warcio.statusandheaders import StatusAndHeaders
+    from warcio.warcwriter import WARCWriter
+
+    class RawHead(StatusAndHeaders):  # type: ignore[misc]
+        """Written byte for byte: warcio would percent-encode some bytes that are not ASCII, and fail on others."""
+
+        def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+            return bytes(self.statusline)
+
+    count = 0
+    with path.open("wb") as file:
+        writer = WARCWriter(file, gzip=True, warc_version="1.1")
+        about = {"software": f"netrake/{VERSION}", "format": "WARC File Format 1.1"}
+        writer.write_record(writer.create_warcinfo_record("", about))
+        for url, time, head, body in kept:
+            record = writer.create_warc_record(
+                url,
+                "response" if head else "resource",
+                payload=io.BytesIO(body),
+                length=len(body),
+                warc_content_type="" if head else mimetypes.guess_type(url)[0] or "application/octet-stream",
+                warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"},
+                http_headers=RawHead(_archived_head(head), []) if head else None,
+            )
+            writer.write_record(record)
+            count += 1
+    return count
+
+
+def _archived_head(head: bytes) -> bytes:
+    """Without cookies, which may hold a sign-in, and without the claim that the body is in chunks."""
+    lines = []
+    for line in filter(None, _LINE_END.split(head)):
+        name = line.partition(b":")[0].strip().lower()
+        if name not in _COOKIES:
+            lines.append(b"X-Crawler-" + line if name == b"transfer-encoding" else line)
+    return b"\r\n".join(lines) + b"\r\n\r\n"

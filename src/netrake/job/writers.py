@@ -1,0 +1,120 @@
+"""Tables as CSV, xlsx and Parquet files, streamed."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from netrake.errors import UsageError
+
+SHEET_ROWS = 1_048_576  # with the header
+
+_BATCH_ROWS = 20_000
+_BATCH_CHARACTERS = 4_000_000
+# Apostrophes in front count too, so that taking one off always gives the text back.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@]|(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*-)")
+
+Rows = Iterable[Sequence[object]]
+Cell = str | int | float | None
+
+
+class Written(NamedTuple):
+    rows: int
+    cut_cells: int = 0
+
+
+def check_writable(suffix: str) -> None:
+    """Raises UsageError if this installation cannot write the format."""
+    if suffix == ".parquet":
+        require_pyarrow()
+
+
+def require_pyarrow() -> None:
+    if find_spec("pyarrow") is None:
+        raise UsageError("Parquet needs the `parquet` extra. Install it with: pip install 'netrake[parquet]'")
+
+
+def write_table(
+    path: Path, suffix: str, columns: list[str], rows: Rows, numeric: Collection[str] = (), sheet: str = "pages"
+) -> Written:
+    """Writes straight to `path`, in the format that `suffix` names. `numeric` columns hold int or None."""
+    check_writable(suffix)
+    if suffix == ".csv":
+        return _write_csv(path, columns, rows)
+    if suffix == ".parquet":
+        return _write_parquet(path, columns, rows, numeric)
+    if suffix == ".xlsx":
+        from netrake.job.workbook import write_workbook
+
+        return Written(*write_workbook(path, columns, map(_cells, rows), sheet, SHEET_ROWS))
+    raise UsageError(f"A table cannot be written as {suffix}. Use .csv, .xlsx or .parquet.")
+
+
+def csv_lines(rows: Rows) -> bytes:
+    """Rows as UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    is_formula = _FORMULA.match
+    csv.writer(text).writerows(
+        ["'" + cell if isinstance(cell, str) and is_formula(cell) else cell for cell in _cells(row)] for row in rows
+    )
+    return text.getvalue().encode(errors="replace")
+
+
+def without_formula_guard(cell: str) -> str:
+    """The text that `csv_lines` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def _cells(row: Sequence[object]) -> list[Cell]:
+    return [
+        cell if cell is None or isinstance(cell, (str, int, float)) else msgspec.json.encode(cell).decode()
+        for cell in row
+    ]
+
+
+def _write_csv(path: Path, columns: list[str], rows: Rows) -> Written:
+    count = 0
+    with path.open("wb") as file:
+        file.write(csv_lines([columns]))
+        for batch in _batches(rows):
+            file.write(csv_lines(batch))
+            count += len(batch)
+    return Written(count)
+
+
+def _write_parquet(path: Path, columns: list[str], rows: Rows, numeric: Collection[str]) -> Written:
+    import pyarrow
+    import pyarrow.parquet
+
+    schema = pyarrow.schema([(name, pyarrow.int64() if name in numeric else pyarrow.string()) for name in columns])
+    count = 0
+    with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        for batch in _batches(rows):
+            arrays = [
+                cells
+                if name in numeric
+                else [None if cell is None else str(cell).encode(errors="replace") for cell in cells]
+                for name, cells in zip(columns, zip(*batch, strict=True), strict=True)
+            ]
+            writer.write_batch(pyarrow.record_batch(arrays, schema=schema))
+            count += len(batch)
+    return Written(count)
+
+
+def _batches(rows: Rows) -> Iterator[list[list[Cell]]]:
+    """Bounded by size too, since one cell may hold a whole page."""
+    batch: list[list[Cell]] = []
+    size = 0
+    for row in map(_cells, rows):
+        batch.append(row)
+        size += len(row) * 8 + sum([len(cell) for cell in row if isinstance(cell, str)])
+        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
