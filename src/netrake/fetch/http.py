@@ -69,7 +69,7 @@ class _Connector(aiohttp.TCPConnector):
         connection = await super().connect(*args, **kwargs)
         attempt = _attempt.get()
         attempt.connected = True
-        if not attempt.request.keep_alive and connection.protocol:
+        if not attempt.request.keep_alive and connection.protocol is not None:
             connection.protocol.force_close()  # even if the server does not repeat our "Connection: close"
         if attempt.request.opens == ANY_NETWORK:
             if attempt.proxy:
@@ -124,7 +124,7 @@ class HttpFetcher:
                     raise _proxy_failed(attempt.proxy, "refused the request with status 407")
                 head = _head(response, attempt.network)
                 if limit := body_limit(head):
-                    return head, await _body(response, limit, cut, clock)
+                    return head, await _body(response, limit, cut, clock, self._connection.timeout)
             await _discard(response)
             return head, b""
         except _NETWORK_ERRORS as error:
@@ -217,12 +217,15 @@ def _head(response: aiohttp.ClientResponse, network: int) -> Head:
     return Head(response.status, reason.decode(errors="replace"), version, headers, raw, cookies, network)
 
 
-async def _body(response: aiohttp.ClientResponse, limit: int, cut: bool, clock: asyncio.Timeout) -> bytes:
+async def _body(
+    response: aiohttp.ClientResponse, limit: int, cut: bool, clock: asyncio.Timeout, timeout: float
+) -> bytes:
     content = response.content
     if not cut and not content.is_eof() and (response.content_length or 0) > limit:
         raise too_large(limit)
     parts = []
     size = 0
+    deadline = clock.when() or 0
     while not content.at_eof():
         part = await content.readany()
         parts.append(part)
@@ -232,7 +235,8 @@ async def _body(response: aiohttp.ClientResponse, limit: int, cut: bool, clock: 
         if size > limit:
             raise too_large(limit)
         if not content.is_eof() and not clock.expired():
-            clock.reschedule((clock.when() or 0) + len(part) / BYTES_PER_SECOND)
+            # Time earned by a fast start cannot be spent on a longer silence than the timeout.
+            clock.reschedule(min(deadline + size / BYTES_PER_SECOND, asyncio.get_running_loop().time() + timeout))
     return b"".join(parts)[:limit]
 
 
