@@ -10,23 +10,26 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from netrake.errors import UsageError
 from netrake.job.writers import require_pyarrow
 from netrake.read.plain import read_lines
-from netrake.sources.spotting import addresses_in, clean, is_address, is_comment
+from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_address, is_comment
 
 SAMPLE = 1000  # rows that decide how a list is read
 
+_SAMPLE_CHARACTERS = 4_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LONGEST_CELL = 1 << 24
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(r"<(?:!doctype|html|\?xml|urlset)|\{\\rtf|%PDF-", re.IGNORECASE)
-_STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_STATED_SEPARATOR = re.compile(r'"?sep=([^"\r\n ])"?[,;\t]*\s*', re.IGNORECASE)
 _NO_LINKS: Mapping[int, str] = {}
+
+T = TypeVar("T")
 
 
 class Row(NamedTuple):
@@ -41,6 +44,13 @@ class Grid:
 
     rows: Callable[[], Iterator[Row]]
     is_text: bool = False  # no separator was found, so a row is a line
+
+    def sample(self) -> list[Row]:
+        return list(_first(self.rows(), lambda row: sum(map(len, row.cells))))
+
+
+def is_named_as_table(name: str) -> bool:
+    return name.lower().endswith((".csv", ".tsv"))
 
 
 def grids_in(path: Path, name: str) -> Iterator[Grid]:
@@ -66,6 +76,16 @@ def _reading(name: str, *damage: type[Exception]) -> Iterator[None]:
         raise UsageError(f"{name} cannot be read: {error.strerror}. Give the path of a readable list.") from None
 
 
+def _first(items: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
+    """Enough to judge a file by. Bounded by size too, since a row of an export may hold a whole page."""
+    total = 0
+    for item in islice(items, SAMPLE):
+        yield item
+        total += size(item)
+        if total > _SAMPLE_CHARACTERS:
+            return
+
+
 def _filled(read: Callable[..., Iterable[Row]], *arguments: object) -> Iterator[Row]:
     return (row for row in read(*arguments) if row.links or any(map(str.strip, row.cells)))
 
@@ -74,7 +94,7 @@ def _text_grid(path: Path, name: str, start: bytes) -> Grid:
     # Checked before any line is read, since a binary file may be one huge line.
     wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
     binary = not wide and len(_CONTROLS.findall(start.decode("latin-1"))) * 50 > len(start)
-    lines = [] if binary else list(islice(filter(str.strip, read_lines(path)), SAMPLE))
+    lines = [] if binary else list(_first(filter(str.strip, read_lines(path)), len))
     if binary or (lines and lines[0].count("\0") > 1):
         raise UsageError(f"{name} is not a text file or a spreadsheet. Save the list as UTF-8 text, CSV or xlsx.")
     if not lines:
@@ -86,7 +106,9 @@ def _text_grid(path: Path, name: str, start: bytes) -> Grid:
         return Grid(partial(_filled, _json_rows, path, keys))
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     stated = _STATED_SEPARATOR.fullmatch(lines[0])
-    if separator := stated[1] if stated else _separator(lines, name):
+    with _reading(name, csv.Error):
+        separator = stated[1] if stated else _separator(lines, name)
+    if separator:
         return Grid(partial(_filled, _csv_rows, path, name, separator, bool(stated)))
     return Grid(partial(_filled, _text_rows, path), is_text=True)
 
@@ -97,6 +119,8 @@ def _text_rows(path: Path) -> Iterator[Row]:
 
 def _separator(lines: list[str], name: str) -> str | None:
     """The separator that makes a table of the lines, if one does."""
+    if len(lines) == 1 and len(addresses_in(lines[0])) > 1:  # addresses pasted in a row
+        return None
     scores = {separator: _score(lines, separator, name) for separator in "\t;,|"}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best][0] else None
@@ -110,21 +134,19 @@ def _score(lines: list[str], separator: str, name: str) -> tuple[int, int]:
         return 0, 0
     data = [row for row, has in zip(rows, addressed, strict=True) if has]
     width, agreeing = Counter(map(len, data)).most_common(1)[0]
-    above = [row for row in rows[: addressed.index(True)] if len(row) > 1]
-    named_table = name.lower().endswith((".csv", ".tsv"))
-    # In a text file, words with a comma and a space between them are a title.
-    headed = any(
-        len(row) >= width and (named_table or width > 1) and (row[0] == "#" or not is_comment(row[0])) for row in above
-    )
-    if headed and width == 1:
-        headed = any(len(row) > 1 for row in data)
-    if not headed:
-        split = sum(sum(map(bool, row)) > 1 for row in data)
-        if split * 2 <= max(len(data), sum(bool(addresses_in(line)) for line in lines)):
+    named_table = is_named_as_table(name)
+    if width == 1 and not (named_table and max(map(len, data)) > 1):  # a CSV row may leave off its last cells
+        return 0, 0
+    above = rows[: addressed.index(True)]
+    headers = [row for row in above if len(row) >= max(width, 2) and (row[0] == "#" or not is_comment(row[0]))]
+    split = sum(sum(map(bool, row)) > 1 for row in data)
+    if not headers and split * 2 <= sum(bool(addresses_in(line)) for line in lines):
+        return 0, 0
+    if sum(" " not in text and is_address(text) for text in map(clean, lines)) >= len(data):
+        # Each line is an address as it stands, so the separator may be a part of it.
+        labelled = any(ADDRESS_HEADER.search(row[0]) and len(row[0].split()) <= 2 for row in headers)
+        if not labelled and not (named_table and (headers or agreeing == len(data))):
             return 0, 0
-        whole = sum(" " not in text and is_address(text) for text in map(clean, lines))
-        if whole >= len(data) and not (named_table and agreeing == len(data)):
-            return 0, 0  # the separator is part of the addresses
     return agreeing if width > 1 else 1, sum(len(row) == width for row in rows)
 
 
@@ -145,7 +167,9 @@ def _csv_rows(path: Path, name: str, separator: str, stated: bool) -> Iterator[R
         except StopIteration:
             return
         except csv.Error:
-            if reader.line_num > number or len(line) > _LONGEST_CELL:
+            if len(line) > _LONGEST_CELL:
+                raise UsageError(f"{name}, line {number}: a cell is too long to read. Remove that column.") from None
+            if reader.line_num > number:
                 raise UsageError(f"{name}, line {number}: a quote is never closed. Close or remove it.") from None
             cells = next(csv.reader([line.rstrip()], delimiter=separator, skipinitialspace=True))
         if number > 1 or not stated:

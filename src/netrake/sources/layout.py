@@ -6,13 +6,9 @@ from dataclasses import dataclass
 
 from netrake.errors import UsageError
 from netrake.sources.grids import Row
-from netrake.sources.spotting import clean, is_address, is_comment
+from netrake.sources.spotting import ADDRESS_HEADER, clean, is_address, is_comment
 
-ADDRESS_HEADER = re.compile(
-    r"(?<![a-z])(?:ur[li]|link|href|web|www|(?:web ?)?(?:site|page|seite)|home ?page|domain|host|add?resse?)s?(?![a-z])",
-    re.IGNORECASE,
-)
-_NO_HEADER = re.compile(r"[\W\d]*|n/?a|none|null|unknown|tb[acd]|no .*|.*@.*|\w+\.\w+", re.IGNORECASE)
+_NO_HEADER = re.compile(r"[\W\d]*|n/?a|none|null|unknown|tb[acd]|no .*|[^@]*@.*|\w+\.\w+", re.IGNORECASE)
 _EXPORT_COLUMNS = {"root", "page", "landed", "canonical"}
 
 
@@ -74,25 +70,27 @@ def _filled(row: Row) -> int:
 
 def _header(sample: list[Row], index: int) -> Row | None:
     """Above the first address there may be titles, the header, and rows of data that lack an address."""
-    start = next(position for position, row in enumerate(sample) if address_at(row, index))
-    usual = Counter(map(_filled, sample[start:])).most_common(1)[0][0]
-    above = [row for row in sample[:start] if _filled(row) > 1 or (usual == 1 and not is_comment(row.cells[0]))]
     if sample[0].number == 0:  # JSON lines and Parquet state their columns
         return sample[0]
+    start = next(position for position, row in enumerate(sample) if address_at(row, index))
+    usual = Counter(map(_filled, sample[start:])).most_common(1)[0][0]
 
     def likeness(row: Row) -> tuple[bool, bool, int, int]:
         text = cell_at(row, index).strip()
-        named = bool(ADDRESS_HEADER.search(text))
+        named = bool(ADDRESS_HEADER.search(text)) and len(text.split()) <= 3
         # Of lone cells the last is the header; of wider rows the first, since the others are data.
-        return named and len(text.split()) <= 3, bool(text), _filled(row), row.number * (1 if usual == 1 else -1)
+        return _filled(row) > 1, named, _filled(row), row.number * (1 if usual == 1 else -1)
 
     def may_be_header(row: Row) -> bool:
         text = cell_at(row, index).strip()
         if any(address_at(row, other) for other in range(len(row.cells))):
             return False
-        return bool(ADDRESS_HEADER.fullmatch(text.rpartition(".")[2])) or not _NO_HEADER.fullmatch(text)
+        if ADDRESS_HEADER.fullmatch(text.rpartition(".")[2]):  # also `company.url`
+            return True
+        is_title = _filled(row) == 1 and (usual > 1 or is_comment(row.cells[0]))
+        return not is_title and not _NO_HEADER.fullmatch(text)
 
-    return max(filter(may_be_header, above), key=likeness, default=None)
+    return max(filter(may_be_header, sample[:start]), key=likeness, default=None)
 
 
 def _names(header: list[str], width: int) -> list[str]:
@@ -121,9 +119,8 @@ def _chosen(column: str, columns: list[str], name: str) -> int:
         for index, label in enumerate(labels):
             if label.casefold() == wanted.casefold():
                 return index
-    raise UsageError(
-        f'{name} has no column "{wanted}". Give --column a header, a letter or a number: {_listed(columns, list(places))}.'
-    )
+    known = _listed(columns, list(places))
+    raise UsageError(f"{name} has no column {wanted!r}. Give --column a header, a letter or a number: {known}.")
 
 
 def _only_column(data: list[Row], columns: list[str], name: str) -> int:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from netrake.errors import UsageError
 from netrake.job.writers import without_formula_guard
 from netrake.scope.address import WEB, parse_typed
-from netrake.sources.grids import SAMPLE, Grid, Row, grids_in
-from netrake.sources.layout import ADDRESS_HEADER, Layout, address_at, cell_at, find_layout
-from netrake.sources.spotting import addresses_in, clean, is_comment
+from netrake.sources.grids import SAMPLE, Grid, Row, grids_in, is_named_as_table
+from netrake.sources.layout import Layout, address_at, cell_at, find_layout
+from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_comment
 
 
 class Line(NamedTuple):
@@ -49,7 +49,7 @@ class AddressList:
         """The first sheet that has addresses, and its layout unless it is plain text."""
         refusal = None
         for sheet, grid in enumerate(grids_in(self._path, self._name)):
-            sample = list(islice(grid.rows(), SAMPLE))
+            sample = grid.sample()
             try:
                 layout = find_layout(sample, self._name, column)
             except UsageError as error:
@@ -70,9 +70,9 @@ class AddressList:
         """Whether the words above a list without separators are a header, and not a title."""
         if not layout.header:
             return False
-        unnamed = not Path(self._name).suffix
-        named_table = self._name.lower().endswith((".csv", ".tsv"))
-        return named_table or column is not None or (unnamed and bool(ADDRESS_HEADER.fullmatch(layout.columns[0])))
+        if column is not None or is_named_as_table(self._name):
+            return True
+        return not Path(self._name).suffix and bool(ADDRESS_HEADER.fullmatch(layout.columns[0]))
 
     def _rows(self, layout: Layout) -> Iterator[Row]:
         yield from self._grid.rows()

@@ -4,6 +4,11 @@ import re
 
 from netrake.scope.address import has_public_suffix
 
+ADDRESS_HEADER = re.compile(
+    r"(?<![a-z])(?:ur[li]|link|href|web|www|(?:web ?|home ?)?(?:site|page|seite)|domain|host|add?resse?)s?(?![a-z])",
+    re.IGNORECASE,
+)
+
 _SPACE = " \t\r\n\v\f\xa0\u2007\u202f\u3000\u200b\u200e\u200f\u2060\ufeff\x1a"
 _OPENERS = "\"'`<“”„‘’«‹"
 _CLOSERS = "\"'`>“”‘’»›"
@@ -12,7 +17,7 @@ _BARE = re.compile(r"(?://)?((?:[\w-]++\.)*+[^\s!-,./:-@\[-^`{-~]++|\[[0-9a-fA-F
 _IPV4 = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(?:\.|$)){4}")
 _PRIVATE_ENDINGS = {"localhost", "local", "internal", "lan", "corp", "test", "example", "invalid"}
 _FILE_ENDINGS = {"zip", "mov", "py"}  # top-level domains too, but hardly ever meant so
-_COMMENT = re.compile(r"#|//(?:\s|https?:|$)|(?:;|--)\s")
+_COMMENT = re.compile(r"#|```|//(?:\s|https?:|$)|(?:;|--)\s")
 _REMARK = re.compile(r"\s+(?:#|//\s|[-–—]\s|\()")
 _BULLET = re.compile(r"(?:[-*+•–]|[0-9]+[.)]?)\s+")
 _WITHIN = re.compile(r"https?://(?:(?![,;|]https?://)[^\s\"<>“”«»])+", re.IGNORECASE)
