@@ -1,0 +1,31 @@
+"""netrake: point it at sites, address lists or folders, and get tables of data.
+
+for page in netrake.crawl("https://example.com/", depth=2):
+    print(page.url, page.title)
+"""
+
+from importlib import import_module
+
+from netrake.errors import JobError, NetrakeError, NothingRead, UsageError
+from netrake.version import VERSION as __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from netrake.api import Crawl, crawl
+    from netrake.job.job import Job
+    from netrake.page import Page
+
+__all__ = ["Crawl", "Job", "JobError", "NetrakeError", "NothingRead", "Page", "UsageError", "__version__", "crawl"]
+
+# Loaded on first use, so that `netrake --help` does not pay for the engine.
+_HOMES = {"Crawl": "api", "crawl": "api", "Job": "job.job", "Page": "page"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'netrake' has no attribute {name!r}")
+        return getattr(import_module(f"netrake.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from ada_url import URL
 
@@ -54,7 +54,9 @@ def site_of(host: str) -> str:
 
 
 def has_public_suffix(name: str) -> bool:
-    return bool(_suffixes().privatesuffix(name, accept_unknown=False)) or "." in name and _suffixes().is_public(name, accept_unknown=False)
+    return bool(_suffixes().privatesuffix(name, accept_unknown=False)) or (
+        "." in name and _suffixes().is_public(name, accept_unknown=False)
+    )
 
 
 @cache
@@ -70,6 +72,8 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
     >>> normal_form("http://example.com/%7eann?b=2&utm_source=x&a=1")
     'http://example.com/~ann?a=1&b=2'
     """
+    if url.startswith("file:"):
+        return quote(unquote_to_bytes(url.partition("?")[0]), ":/")
     if "%" in url:
         url = _ESCAPE.sub(_normal_escape, url)
     path, _, query = url.partition("?")
@@ -80,7 +84,7 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
         pairs.sort(key=lambda pair: pair.partition("=")[0])  # stable: one name's values keep their order
         query = "&".join(pairs)
     url = f"{path}?{query}" if query else path
-    return unquote(url).lower() if ignore_case and not url.startswith("file:") else url
+    return unquote(url).lower() if ignore_case else url
 
 
 def _normal_escape(found: re.Match[str]) -> str:

@@ -1,0 +1,3 @@
+from netrake.cli import main
+
+main()

@@ -1,0 +1,31 @@
+"""The command line: a thin face on the library. Data goes to stdout, and all else to stderr."""
+
+import os
+import sys
+
+import click
+
+from netrake.cli.commands import netrake
+from netrake.cli.messages import say
+from netrake.errors import NetrakeError, UsageError
+
+
+def main() -> None:
+    try:
+        code = netrake.main(prog_name="netrake", standalone_mode=False, windows_expand_args=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = 2
+    except click.UsageError as error:
+        say(f"netrake: {error.format_message()} See `{error.ctx.command_path if error.ctx else 'netrake'} --help`.")
+        code = 2
+    except NetrakeError as error:
+        say(f"netrake: {error}")
+        code = 2 if isinstance(error, UsageError) else 1
+    except (click.Abort, KeyboardInterrupt):
+        code = 130
+    except OSError as error:
+        say(f"netrake: cannot write the output ({error.strerror or error}). Make room, or send it elsewhere.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    sys.exit(code)

@@ -1,0 +1,60 @@
+"""Commands whose flags are the settings. Values stay text here; the library converts and checks them."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from netrake.settings import Setting
+
+_SHORT = {"output": "-o", "header": "-H"}
+
+
+class SettingsCommand(click.Command):
+    """Its flags are made only when it is the command that was asked for, which keeps `netrake --help` quick."""
+
+    def __init__(self, *args: Any, takes: Callable[["Setting"], bool], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._takes = takes
+        self._groups: dict[str, str] = {}
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        if not self._groups:
+            from netrake.settings import described
+
+            for setting in described().values():
+                if setting.name != "sources" and self._takes(setting):
+                    self.params.append(_option(setting))
+                    self._groups[setting.name] = setting.about.group
+        return super().get_params(ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(self._groups.get(parameter.name or "", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were typed."""
+    return {name: value for name, value in values.items() if value is not None and value != ()}
+
+
+def _option(setting: "Setting") -> click.Option:
+    text, names = setting.about.help, [setting.name, *filter(None, [_SHORT.get(setting.name)])]
+    if not setting.about.value:
+        flag = f"{setting.flag}/--no-{setting.flag[2:]}" if setting.default else setting.flag
+        return click.Option([*names, flag], is_flag=True, default=None, help=text + " On by default." * setting.default)
+    if setting.default and setting.default != "unlimited":
+        text += (
+            f" Default: {setting.default:,g}."
+            if isinstance(setting.default, float)
+            else f" Default: {setting.default}."
+        )
+    text += " Repeatable." * setting.repeatable
+    metavar = "|".join(setting.choices) or setting.about.value
+    return click.Option([*names, setting.flag], metavar=metavar, multiple=setting.repeatable, help=text)

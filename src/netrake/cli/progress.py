@@ -1,0 +1,65 @@
+"""Progress on stderr: one live line on a terminal, and a plain line now and then elsewhere."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
+from netrake.cli.messages import say
+from netrake.engine.progress import Progress
+from netrake.text import counted, duration, printable
+
+if TYPE_CHECKING:
+    from rich.live import Live
+
+FIRST_PLAIN_LINE, PLAIN_EVERY = 5.0, 10.0
+
+
+class Display:
+    def __init__(self, read: Callable[[], Progress]) -> None:
+        self._read, self._live_wanted = read, sys.stderr.isatty()
+        self._live: Live | None = None
+        self._next_reading = time.monotonic() + 0.3
+        self._next_line = time.monotonic() + FIRST_PLAIN_LINE
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        if now < self._next_reading:
+            return
+        self._next_reading = now + (0.25 if self._live_wanted else 1.0)
+        counts, outlook = describe(self._read())
+        if self._live_wanted:
+            self._draw(counts, outlook)
+        elif now >= self._next_line:
+            self._next_line = now + PLAIN_EVERY
+            say(f"{counts}. {outlook}".strip())
+
+    def _draw(self, counts: str, outlook: str) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.text import Text
+
+        if self._live is None:
+            self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+            self._live.start()
+        self._live.update(Text.assemble((counts, "bold"), "\n", (printable(outlook), "dim")), refresh=True)
+
+
+def describe(progress: Progress) -> tuple[str, str]:
+    rate = f"{progress.rate:,.0f}" if progress.rate >= 10 else f"{progress.rate:.1f}"
+    counts = (
+        f"{progress.pages:,} done, {progress.queued:,} queued, {progress.failed:,} failed, "
+        f"{progress.skipped:,} skipped, "
+        f"{rate} pages/s, {counted(progress.sites_waiting, 'site')} waiting"
+    )
+    if progress.seconds_left is None:
+        return counts, ""
+    limit = f", limited by {progress.limited_by}" if progress.limited_by else ""
+    return counts, f"About {duration(progress.seconds_left)} left for the addresses found so far{limit}."

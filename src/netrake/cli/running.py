@@ -1,0 +1,52 @@
+"""Running a job at a terminal: signals, progress, the summary and the exit code."""
+
+import gc
+import signal
+from contextlib import AbstractContextManager
+from typing import BinaryIO
+
+from netrake.cli.messages import say
+from netrake.cli.progress import Display
+from netrake.engine.loop import run_loop
+from netrake.engine.opening import OpenJob
+from netrake.engine.run import Run
+from netrake.errors import NothingRead
+from netrake.job.summary import Summary
+
+
+def run_job(opening: AbstractContextManager[OpenJob], quiet: bool) -> int:
+    gc.set_threshold(20_000, 20, 50)  # a crawl makes many short-lived objects and few cycles
+    with opening as job:
+        run = Run(job)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: run.interrupt())
+        if quiet:
+            summary = run_loop(run.go())
+        else:
+            for line in run.opening_notes:
+                say(line)
+            with Display(run.coordinator.progress) as display:
+                summary = run_loop(run.go(display.tick))
+    for line in () if quiet else summary.lines():
+        say(line)
+    return _exit_code(summary)
+
+
+def print_records(opening: AbstractContextManager[OpenJob], output: BinaryIO) -> int:
+    from netrake.engine.stream import blocking, records
+
+    summaries: list[Summary] = []
+    for batch in blocking(records(opening, False, summaries.append)):
+        output.write(b"\n".join(batch) + b"\n")
+        output.flush()
+    for line in summaries[0].notes:
+        say(line)
+    return _exit_code(summaries[0])
+
+
+def _exit_code(summary: Summary) -> int:
+    if summary.ending == "interrupted":
+        return 130
+    if not summary.status.pages:
+        raise NothingRead(summary.cause())
+    return 1 if summary.ending == "parked" else 0

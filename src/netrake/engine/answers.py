@@ -1,0 +1,87 @@
+"""What the head of an HTTP answer means."""
+
+import re
+from datetime import UTC
+
+from netrake.fetch.exchange import FetchFailed, Head
+from netrake.read.links import resolve
+from netrake.reasons import Problem
+from netrake.scope.address import split
+
+REDIRECTS = (301, 302, 303, 307, 308)
+MAY_CHALLENGE = (403, 429, 503)
+SLOW_DOWN = (429, 503)
+
+_PASSING = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+_UNSTATED = ("", "unknown/unknown", "application/unknown", "*/*")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")
+_BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|PK\x03\x04|\x1f\x8b|RIFF|\0\0\0")
+_SIGN_IN = re.compile(r"/(?:wp-)?(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:$|\?)", re.IGNORECASE)
+
+
+def media_type(head: Head) -> str:
+    return head.headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower()
+
+
+def charset(head: Head) -> str | None:
+    found = _CHARSET.search(head.headers.get("content-type", ""))
+    return found[1] if found else None
+
+
+def may_be_page(head: Head) -> bool:
+    kind = media_type(head)
+    return kind in ("text/html", "application/xhtml+xml") or kind in _UNSTATED
+
+
+def may_be_sitemap(head: Head, url: str) -> bool:
+    return media_type(head).endswith("xml") or url.endswith((".xml", ".xml.gz"))
+
+
+def is_page(head: Head | None, body: bytes) -> bool:
+    """A local file, which has no head, is taken at the user's word unless it is plainly binary."""
+    if head and media_type(head) in _UNSTATED:
+        return bool(_MARKUP.match(body))
+    return (head is None or may_be_page(head)) and not _BINARY.match(body)
+
+
+def location(head: Head, url: str) -> str:
+    stated = head.headers.get("location")
+    target = resolve(url, stated) if stated else None
+    if target is None:
+        raise FetchFailed(
+            Problem("bad_redirect", f"{head.status} to {stated[:200]}" if stated else f"{head.status} with no Location")
+        )
+    return target
+
+
+def leads_to_sign_in(url: str, target: str) -> bool:
+    """A page that redirects to a sign-in form was not read, whatever the form answers."""
+    return bool(_SIGN_IN.search(target)) and not re.search(r"\b(?:log|sign)[-_]?[io]", split(url)[2], re.IGNORECASE)
+
+
+def error_of(head: Head, challenge: bool) -> Problem:
+    said = f"{head.status} {head.reason}".strip()
+    if challenge and "retry-after" not in head.headers:
+        return Problem("blocked", f"{said}, with a check for humans")
+    code = {401: "sign_in_required", 407: "proxy_failed", 429: "rate_limited"}.get(head.status, "http_error")
+    return Problem(code, said, head.status in _PASSING)
+
+
+def retry_after(head: Head, now: float) -> float | None:
+    """Seconds to wait. A date counts from the site's own clock where it gives one."""
+    value = head.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", value):
+        return float(value)
+    until = _moment(value) if value else None
+    return None if until is None else max(0.0, until - (_moment(head.headers.get("date", "")) or now))
+
+
+def _moment(text: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

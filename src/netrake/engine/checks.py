@@ -1,0 +1,56 @@
+"""Refusing a wrong call before a folder is made or a request is sent."""
+
+import ipaddress
+import ssl
+from pathlib import Path
+
+from netrake.engine.credentials import parse_headers
+from netrake.engine.visit import Brief
+from netrake.errors import UsageError
+from netrake.fetch.exchange import Connection
+from netrake.fetch.proxies import check_proxy
+from netrake.job.export import Export
+from netrake.scope.address import name_of, parse_typed, split
+from netrake.scope.reach import Reach
+from netrake.settings import Settings
+
+
+def check(settings: Settings) -> Brief:
+    """Raises UsageError, or gives what the run's visits share."""
+    if not settings.sources and not settings.lists:
+        raise UsageError("Nothing to read. Give an address, a file or a folder, or a list with --from FILE.")
+    if settings.column and not settings.lists:
+        raise UsageError("--column picks a column of a list. Give the list with --from FILE.")
+    if settings.external != "follow" and (
+        settings.external_hops != 1 or settings.external_depth or settings.external_only
+    ):
+        raise UsageError("--external-hops, --external-depth and --external-only need --external follow.")
+    if not settings.user_agent.isprintable() or not settings.user_agent.strip():
+        raise UsageError("--user-agent must be one line of text.")
+    if settings.export:
+        Export(Path(settings.export), settings.table, settings.columns)
+    elif settings.table or settings.columns:
+        raise UsageError("--table and --columns describe the file that --export FILE writes. Add --export.")
+    if settings.ca_file:
+        try:
+            ssl.create_default_context(cafile=settings.ca_file)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot read certificates from {settings.ca_file} ({error.strerror}). Give a PEM file."
+            ) from None
+    Reach(settings)
+    parse_headers(settings.header)
+    check_proxy(settings.proxy)
+    resolve = dict(map(_name_and_address, settings.resolve))
+    connection = Connection(
+        settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
+    )
+    return Brief(connection, settings.max_page_size, settings.keep_pages)
+
+
+def _name_and_address(text: str) -> tuple[str, str]:
+    name, _, address = text.partition("=")
+    try:
+        return name_of(split(parse_typed(f"http://{name}")[0])[1]), str(ipaddress.ip_address(address.strip("[] ")))
+    except ValueError:
+        raise UsageError(f"--resolve takes NAME=IP, such as example.com=127.0.0.1, not '{text}'.") from None

@@ -1,0 +1,156 @@
+"""The crawl loop: store what came back, feed the frontier, send what may be sent, commit."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from math import inf
+
+from netrake.engine.admission import Admission
+from netrake.engine.credentials import Credentials
+from netrake.engine.dispatch import Dispatch
+from netrake.engine.feeder import Feeder
+from netrake.engine.frontier import Frontier
+from netrake.engine.gate import Gate
+from netrake.engine.opening import OpenJob
+from netrake.engine.pace import Pace
+from netrake.engine.progress import Meter, Progress
+from netrake.engine.settling import Settling
+from netrake.engine.visit import Outcome, Visit
+from netrake.engine.walk import Walk
+from netrake.engine.workers import Crew, spare_cores
+from netrake.job.addresses import State
+
+TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
+SLICE = 0.02  # seconds of background work between looks at the network
+WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start as reading that many
+
+
+class Coordinator:
+    """One run of a job. `follow` is off where only the sources themselves are read."""
+
+    def __init__(self, job: OpenJob, follow: bool) -> None:
+        self._job, self._settings, self._store = job, job.settings, job.store
+        settings, store, note = job.settings, job.store, job.folder.note
+        self._woken = asyncio.Event()
+        self._outcomes: list[Outcome] = []
+        self._pace = Pace(settings.delay, settings.per_site, settings.run_delay)
+        self._frontier = Frontier(store, settings.per_site, self._woken.set)
+        self._admission = Admission(store, self._frontier, settings.check_links)
+        gate = Gate(store, self._frontier, settings)
+        credentials = Credentials(store, job.secrets, settings.header)
+        self._walk = Walk(store, self._admission, job.reach, gate.sitemaps_of)
+        self._feeder = Feeder(store, self._admission, job.reach, credentials, job.folder)
+        settling = Settling(store, self._admission, self._walk, job.reach, follow, note)
+        self._dispatch = Dispatch(
+            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
+        )
+        self._crew = Crew(job.brief, self._came_back)
+        self._meter = Meter(settings, store, self._frontier, self._pace)
+        self._feeding: Iterator[None] | None = self._feeder.feed()
+        self._judging: Iterator[None] | None = None
+        self._unhired = spare_cores() if settings.workers is None else settings.workers
+        self.parked = self._dispatch.parked
+        self.interrupted = False
+        self.paused = False
+
+    def progress(self) -> Progress:
+        return self._meter.read(time.monotonic(), len(self._dispatch.flights))
+
+    async def run(self, on_tick: Callable[[], None]) -> str:
+        """Work until there is no more to do, and say why it ended: done, parked, interrupted, or a limit's flag."""
+        self._recall_pace()
+        deadline = time.monotonic() + (self._settings.max_time or inf)
+        ticker = asyncio.create_task(self._tick())
+        last_tick, last_cpu = time.monotonic(), time.process_time()
+        try:
+            while True:
+                self._woken.clear()
+                outcomes, self._outcomes = self._outcomes, []
+                for outcome in outcomes:
+                    self._dispatch.landed(outcome, time.monotonic())
+                if self.interrupted or time.monotonic() >= deadline:
+                    ending = "interrupted" if self.interrupted else "--max-time"
+                    break
+                busy = self._work_in_background()
+                if outcomes and not self._dispatch.flights:
+                    self._commit()  # one request at a time, nothing answered is ever asked again
+                busy |= self._send()
+                if not busy and not self._dispatch.flights and (ending := self._ending()):
+                    break
+                if (now := time.monotonic()) - last_tick >= TICK:
+                    self._commit()
+                    on_tick()
+                    cpu = time.process_time()
+                    if (
+                        self._unhired
+                        and cpu - last_cpu > 0.4 * (now - last_tick)
+                        and self._store.counts[State.QUEUED] > WORTH_WORKERS
+                        and outcomes
+                        and self._meter.is_quick()
+                    ):
+                        await self._crew.hire(self._unhired)
+                        self._unhired = 0
+                    last_tick, last_cpu = now, cpu
+                await (asyncio.sleep(0) if busy else self._woken.wait())
+            self._commit()
+            return ending
+        finally:
+            ticker.cancel()
+            await self._crew.close()
+
+    def _ending(self) -> str:
+        counts = self._store.counts
+        if not counts[State.QUEUED] and not counts[State.PARKED]:
+            return "done"
+        if self._dispatch.is_full():
+            return "--max-pages"
+        return "" if counts[State.QUEUED] else "parked" if self.parked else "--max-pages-per-root"
+
+    def _came_back(self, outcome: Outcome) -> None:
+        self._outcomes.append(outcome)
+        self._woken.set()
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(TICK + 0.002)
+            self._woken.set()
+
+    def _send(self) -> bool:
+        """Start every visit that may start. True if there is more to do at once."""
+        until = time.monotonic() + SLICE
+        while not self.paused and (step := self._dispatch.step(now := time.monotonic())):
+            if isinstance(step, Visit):
+                self._crew.submit(step)
+                if self._settings.run_delay:
+                    asyncio.get_running_loop().call_later(self._settings.run_delay + 0.001, self._woken.set)
+            if now > until:
+                return True
+        return self._admission.pending
+
+    def _work_in_background(self) -> bool:
+        """Read a little more of the sources, or else judge stored links. True if there is more."""
+        if self._feeding:
+            self._feeding = _advance(self._feeding)
+            self._feeder.save()
+        if self._judging is None and self._admission.pending:
+            self._admission.pending, self._judging = False, self._walk.pending()
+        if self._judging:
+            self._judging = _advance(self._judging)
+        return bool(self._feeding or self._judging)
+
+    def _commit(self) -> None:
+        self._job.secrets.commit()
+        self._store.commit()
+
+    def _recall_pace(self) -> None:
+        """A pause that was due when the last run ended still holds."""
+        now, clock = time.monotonic(), time.time()
+        self._pace.not_before = now + min(self._job.last_written + 2 * TICK - clock, 0) + self._settings.delay
+        self._store.run("DELETE FROM holds WHERE until < ?", (clock,))
+        for site, until in self._store.run("SELECT site, until FROM holds").fetchall():
+            self._pace.of(site, now).held_until = now + until - clock
+
+
+def _advance(work: Iterator[None]) -> Iterator[None] | None:
+    until = time.monotonic() + SLICE
+    return work if any(time.monotonic() > until for _ in work) else None

@@ -1,0 +1,150 @@
+"""Sources into roots, a little at a time, so that fetching starts before a long list has been read.
+
+Feeding a line twice changes nothing, so a run may be killed at any line.
+"""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from netrake.engine.admission import Admission
+from netrake.engine.credentials import Credentials
+from netrake.fetch.exchange import ANY_NETWORK
+from netrake.fetch.guard import network_of_name
+from netrake.job.addresses import BARE, Address, State
+from netrake.job.database import fact, set_fact
+from netrake.job.folder import Folder
+from netrake.job.store import Store
+from netrake.reasons import Problem
+from netrake.scope.address import credentials_in, name_of, parse_typed, split, without_credentials
+from netrake.scope.kinds import is_file
+from netrake.scope.reach import Reach, Refusal
+from netrake.scope.ways import Area, Role, Way, Zone
+from netrake.settings import limit
+from netrake.sources import ranges
+from netrake.sources.given import walk_folder
+
+SHOWN_LINES = 3
+
+
+class Feeder:
+    def __init__(
+        self, store: Store, admission: Admission, reach: Reach, credentials: Credentials, folder: Folder
+    ) -> None:
+        self._store, self._admission, self._reach, self._credentials, self._folder = (
+            store,
+            admission,
+            reach,
+            credentials,
+            folder,
+        )
+        self._settings = reach.settings
+        self._source, self._done = fact(store.db, "fed", (0, 0))
+        self._left_out: list[object] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
+
+    def feed(self) -> Iterator[None]:
+        """Yields after each line."""
+        sources, lists = self._settings.sources, self._settings.lists
+        while self._source < len(sources) + len(lists):
+            if self._source >= len(sources):
+                yield from self._feed_list(self._source - len(sources))
+            elif (source := sources[self._source]).startswith("file:") and source.endswith("/"):
+                yield from self._feed_folder(source)
+            else:
+                for text in islice(
+                    ranges.expand(source) if not source.startswith("file:") else [source], self._done, None
+                ):
+                    self._feed_line(self._done, text, listed=False)
+                    self._done += 1
+                    yield
+            self._source, self._done = self._source + 1, 0
+
+    def save(self) -> None:
+        """Note how far the feeding is, in the transaction that holds what it fed."""
+        set_fact(self._store.db, "fed", (self._source, self._done))
+        set_fact(self._store.db, "left_out", self._left_out)
+
+    def _feed_list(self, number: int) -> Iterator[None]:
+        from netrake.sources.lists import AddressList
+
+        listed = AddressList(self._folder.list_copy(number), self._settings.lists[number], self._settings.column)
+        set_fact(
+            self._store.db, "columns", list(dict.fromkeys([*fact(self._store.db, "columns", []), *listed.columns]))
+        )
+        for index, line in enumerate(listed):
+            if index >= self._done:
+                if line.left_out:
+                    self._leave_out(line.number, line.address)
+                else:
+                    cells = json.dumps(dict(zip(listed.columns, map(without_credentials, line.cells), strict=False)))
+                    if not self._feed_line(index, line.address, True, cells, line.root, line.page):
+                        self._leave_out(line.number, line.address or "(no address)")
+                self._done += 1
+            yield
+
+    def _leave_out(self, number: int, text: str) -> None:
+        count, *shown = self._left_out
+        assert isinstance(count, int)
+        self._left_out = [count + 1, *[*shown, f"line {number}: {without_credentials(text)[:80]}"][:SHOWN_LINES]]
+
+    def _feed_line(
+        self,
+        place: int,
+        text: str,
+        listed: bool,
+        cells: str | None = None,
+        root: str | None = None,
+        page: str | None = None,
+    ) -> bool:
+        try:
+            url, bare = (text, False) if text.startswith("file:") and not listed else parse_typed(text)
+        except ValueError as error:
+            self._add_input(place, text, cells, page, None, str(error) if text else "the address is missing")
+            return False
+        url = self._reach.start(url)
+        key = BARE * bare + self._reach.key(url)
+        # An address in an export was found on a site, and was not the user's choice unless it is on its root's host.
+        given = not root or split(root)[1] == split(url)[1]
+        opens = (
+            0 if url.startswith("file:") else ANY_NETWORK if given else network_of_name(name_of(split(root or "")[1]))
+        )
+        way = self._reach.root_way(url, root or ("" if bare else url), listed, opens)
+        refusal = self._reach.excluded(url) or (
+            Refusal("file") if is_file(url) and not url.startswith("file:") and not url.endswith(".xml.gz") else None
+        )
+        address = self._admission.offer(url, key, self._store.find(key), refusal or way, way)
+        if given and address.site:
+            self._credentials.trust(url, address.site, credentials_in(text), bare)
+        self._add_input(place, text, cells, page, address, None)
+        return True
+
+    def _feed_folder(self, root: str) -> Iterator[None]:
+        zone = Zone(Role.PAGE, Area("tree", "", split(self._reach.key(root))[2].rstrip("/")), None)
+        for url, level, kind in walk_folder(root, limit(self._settings.depth), self._folder.path.resolve()):
+            way, key = Way(zone, root, level), self._reach.key(url)
+            refusal = self._reach.excluded(url)
+            if kind != "page":
+                refusal = refusal or (Refusal("depth", f"--depth {level}") if kind == "depth" else Refusal("file"))
+            elif self._reach.only and not self._reach.only.match(url):
+                refusal = refusal or Refusal("only")
+            address = self._admission.offer(url, key, self._store.find(key), refusal or way, way)
+            if refusal is None:
+                self._add_input(url, url, None, None, address, None)
+            elif kind not in ("page", "file", "depth") and address.state == State.SKIPPED:
+                self._store.fail(address, Problem("unreadable", kind), 0)
+            yield
+
+    def _add_input(
+        self,
+        place: int | str,
+        text: str,
+        cells: str | None,
+        page: str | None,
+        address: Address | None,
+        error: str | None,
+    ) -> None:
+        self._store.run(
+            "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET address = excluded.address",
+            (self._source, place, without_credentials(text), cells, page, address and address.id, error),
+        )

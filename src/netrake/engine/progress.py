@@ -1,0 +1,83 @@
+"""How a run is going, how long it will take, and which setting decides that."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from netrake.engine.frontier import Frontier
+from netrake.engine.pace import Pace
+from netrake.job.addresses import State
+from netrake.job.store import Store
+from netrake.settings import Settings, limit
+
+WINDOW = 10.0  # seconds over which the rate is taken
+
+
+@dataclass(frozen=True)
+class Progress:
+    pages: int
+    queued: int
+    failed: int
+    skipped: int
+    rate: float  # pages a second
+    sites_waiting: int  # those with addresses queued and no request under way
+    seconds_left: float | None  # for the addresses known so far
+    limited_by: str
+
+
+class Meter:
+    def __init__(self, settings: Settings, store: Store, frontier: Frontier, pace: Pace) -> None:
+        self._settings, self._store, self._frontier, self._pace = settings, store, frontier, pace
+        self._samples: deque[tuple[float, int]] = deque()
+        self._pages_before = store.counts[State.READ]
+
+    def is_quick(self) -> bool:
+        """Whether the manners allow a rate at which reading, and not waiting, is the limit."""
+        sites = self._frontier.lines
+        return not self._settings.run_delay and ("" in sites or len(sites) >= 50 * self._settings.delay)
+
+    def read(self, now: float, flying: int) -> Progress:
+        counts, settings = self._store.counts, self._settings
+        pages, queued = counts[State.READ], counts[State.QUEUED]
+        self._samples.append((now, pages))
+        while len(self._samples) > 2 and self._samples[0][0] < now - WINDOW:
+            self._samples.popleft()
+        then, pages_then = self._samples[0]
+        rate = (pages - pages_then) / (now - then) if now > then else 0.0
+
+        to_do = min(queued, limit(settings.max_pages) - pages)
+        estimates = [(to_do * settings.run_delay, f"--run-delay {settings.run_delay:g}")]
+        waiting, longest, crowded = 0, (0.0, ""), False
+        for site, line in self._frontier.lines.items():
+            pace = self._pace.of(site, now)
+            waiting += bool(line.queued and not pace.active)
+            crowded |= bool(site) and pace.active >= settings.per_site
+            gap = self._pace.gap(pace)
+            if site and (seconds := min(line.queued, to_do) * gap + max(pace.held_until - now, 0)) > longest[0]:
+                if pace.held_until > now or gap == pace.eased:
+                    longest = seconds, f"{site}, which asked us to slow down"
+                else:
+                    longest = (
+                        seconds,
+                        f"--delay {gap:g}" if gap == settings.delay else f"the Crawl-delay of {site}, {gap:g} s",
+                    )
+        paced, cause = max(*estimates, longest)
+        measured = to_do / rate if rate else 0.0
+        if measured > 3 * paced:  # most of the time goes on answers, not on pauses
+            cause = (
+                f"--concurrency {settings.concurrency}"
+                if flying >= settings.concurrency
+                else f"--per-site {settings.per_site}"
+                if crowded
+                else ""
+            )
+        left = max(paced, measured if measured > 3 * paced or pages - self._pages_before > 20 else 0.0)
+        return Progress(
+            pages,
+            queued + counts[State.PARKED],
+            counts[State.FAILED],
+            counts[State.SKIPPED],
+            rate,
+            waiting,
+            left or None,
+            cause if left else "",
+        )

@@ -1,0 +1,118 @@
+"""One run of an open job from start to summary: the crawl, its export and its journal."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from math import inf
+from pathlib import Path
+
+from netrake.engine.coordinator import Coordinator
+from netrake.engine.opening import OpenJob
+from netrake.job import summary
+from netrake.job.addresses import State
+from netrake.job.database import connect, fact, set_fact
+from netrake.job.export import Abandoned, Export, Exported, Growing
+from netrake.job.folder import shown
+from netrake.job.summary import Summary
+from netrake.settings import described
+from netrake.text import counted
+
+GROW_EVERY = 0.2
+TIME_TO_TIDY = 1.0  # seconds after Ctrl-C for the export and the summary
+_JOURNALLED = ("ignore_robots", "ignore_crawl_delay", "insecure", "allow_private", "ignore_traps")
+
+
+class Run:
+    def __init__(self, job: OpenJob, follow: bool = True) -> None:
+        self.job, settings = job, job.settings
+        self.coordinator = Coordinator(job, follow)
+        self._export = Export(Path(settings.export), settings.table, settings.columns) if settings.export else None
+        if self._export and self._export.chosen and self._export.table != "inputs":
+            self._export.columns(job.store.db)
+        self._growing = (
+            Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
+        )
+        self._grown = 0.0
+        self._deadline = inf
+        self.opening_notes = [
+            "Addresses from a list are read alone. Give --depth or --scope to follow their links."
+        ] * (follow and bool(settings.lists) and job.reach.lists_alone and not job.was_done)
+
+    def interrupt(self) -> None:
+        """Stop soon, resumably. Safe in a signal handler and from another thread."""
+        self.coordinator.interrupted = True
+        self._deadline = min(self._deadline, time.monotonic() + TIME_TO_TIDY)
+
+    async def go(self, on_tick: Callable[[], None] = lambda: None) -> Summary:
+        job, started, ending = self.job, time.monotonic(), "finished-before"
+
+        def tick() -> None:
+            if self._growing and time.monotonic() - self._grown > GROW_EVERY:
+                complete = self._growing.grow(0.03)
+                self._grown = time.monotonic() if complete else 0.0
+            on_tick()
+
+        try:
+            if not job.was_done:
+                waived = [described()[name].flag for name in _JOURNALLED if getattr(job.settings, name)]
+                for line in ("run began" + (f", with {' '.join(waived)}" if waived else ""), *self.opening_notes):
+                    job.folder.note(line)
+                ending = await self.coordinator.run(tick)
+                set_fact(job.store.db, "done", ending == "done")
+                job.store.commit()
+            result = Summary(
+                job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
+            )
+            self._add_notes(result)
+            if self._export:
+                await self._write_export(self._export, result)
+        finally:
+            if self._growing:
+                self._growing.discard()
+        self._add_reasons(result)
+        if not job.was_done:
+            job.folder.note(next(result.lines()))
+        return result
+
+    def _out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    async def _write_export(self, export: Export, result: Summary) -> None:
+        growing = self._growing
+        if growing and growing.grow(0.1) and export.is_records and not self.job.store.revised:
+            result.exported = Exported(export.path, export.table, growing.rows)
+            return
+
+        def write() -> Exported:
+            with closing(connect(self.job.folder.database)) as db:
+                return export.write(db, self._out_of_time)
+
+        try:
+            result.exported = await asyncio.to_thread(write)
+        except Abandoned:
+            result.ending = "interrupted"
+            result.notes.append(
+                f"There was no time to finish {shown(export.path)}. Resuming writes it, and so does `netrake export`."
+            )
+
+    def _add_notes(self, result: Summary) -> None:
+        count, *lines = fact(self.job.store.db, "left_out", [0])
+        if count:
+            result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
+        parked = self.coordinator.parked
+        result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
+        if len(parked) > 5:
+            result.notes.append(f"So are {len(parked) - 5:,} more sites; see the journal.")
+
+    def _add_reasons(self, result: Summary) -> None:
+        db = self.job.store.db
+        db.set_progress_handler(self._out_of_time, 100_000)
+        with suppress(sqlite3.OperationalError):  # out of time: the counts alone must do
+            if result.status.failed:
+                result.failed = summary.tallies(db, State.FAILED)
+            if result.status.skipped:
+                result.skipped = summary.tallies(db, State.SKIPPED)
+                result.left_out = [] if self.coordinator.interrupted else summary.left_out(db)
+        db.set_progress_handler(None, 0)

@@ -1,0 +1,119 @@
+"""Storing what a visit came to, together with the addresses that it found."""
+
+from collections.abc import Callable
+
+from netrake.engine.admission import Admission
+from netrake.engine.answers import leads_to_sign_in
+from netrake.engine.visit import Outcome, Purpose
+from netrake.engine.walk import SLICE, Walk
+from netrake.job.addresses import Address, State, hops
+from netrake.job.store import Store, Tallies
+from netrake.reasons import SKIPS, Problem
+from netrake.scope import traps
+from netrake.scope.reach import Reach
+from netrake.scope.ways import Role, wanted_as
+
+MOST_REDIRECTS = 20  # as in browsers
+# A site may redirect back to an address once it has set a cookie, so a loop is gone round, but only twice.
+COST_OF_A_LOOP = 7
+
+
+class Settling:
+    def __init__(
+        self, store: Store, admission: Admission, walk: Walk, reach: Reach, follow: bool, note: Callable[[str], None]
+    ) -> None:
+        self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
+        self._follow, self._note, self._tallies = follow, note, Tallies(store)
+
+    def outcome(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
+        store = self._store
+        address.status = outcome.status
+        if outcome.record and outcome.links:
+            store.add_page(address, outcome.record, retries)
+            if self._follow:
+                self._links(address, outcome, outcome.links)
+        elif outcome.location:
+            self._redirect(address, purpose, outcome.location, retries)
+        elif outcome.links:
+            store.settle(address, State.LISTED)
+            store.add_links(address, outcome.links, False, None, 0)
+            self._admission.reconsider(address)
+        elif (
+            purpose is Purpose.SITEMAP
+            and self._was_guessed(address)
+            and not (outcome.problem and outcome.problem.retryable)
+        ):
+            store.settle(address, State.SKIPPED, "no_sitemap")
+        elif outcome.problem:
+            self.problem(address, outcome.problem, retries)
+        elif purpose is Purpose.SITEMAP:
+            self.problem(address, Problem("bad_answer", "it is not a sitemap or a feed"), retries)
+        elif purpose is Purpose.CHECK:
+            store.settle(address, State.SKIPPED, address.reason, address.detail)
+        else:
+            store.settle(address, State.SKIPPED, "file", outcome.other)
+        if outcome.head is not None and outcome.body:
+            store.add_body(address, outcome.head, outcome.body)
+        if self._reach.settings.sitemap and address.state == State.READ:
+            self._walk.to_sitemaps(address)
+
+    def problem(self, address: Address, problem: Problem, retries: int) -> None:
+        if problem.code in SKIPS:
+            self._store.settle(address, State.SKIPPED, problem.code, problem.message)
+        else:
+            self._store.fail(address, problem, retries)
+            self._note(f"failed {address.url}: {problem.code}, {problem.message}")
+        if self._reach.settings.sitemap and problem.code != "refused_address":
+            self._walk.to_sitemaps(address)  # a closed or missing home page may still have a sitemap
+
+    def alias(self, bare: Address, url: str) -> None:
+        """A bare name stands for `url`, which connected."""
+        bare.target = self._walk.from_redirect(bare, url)
+        self._store.settle(bare, State.MOVED, None, url)
+
+    def _links(self, page: Address, outcome: Outcome, packed: bytes) -> None:
+        trap = traps.in_page(page.url, outcome.likeness, self._tallies) if outcome.likeness else None
+        if trap and not self._reach.settings.ignore_traps and self._tallies.add(f"noted {page.site} {trap}") == 1:
+            self._note(f"trap at {page.url}: {trap}")
+        self._store.add_links(page, packed, outcome.nofollow, trap, outcome.outline)
+        if len(outcome.urls) > SLICE:
+            self._admission.reconsider(page)
+        else:
+            self._walk.from_page(page, outcome.urls, outcome.nofollow, trap, outcome.outline)
+
+    def _redirect(self, address: Address, purpose: Purpose, url: str, retries: int) -> None:
+        store = self._store
+        known = store.find(self._reach.key(url))
+        loops = known is not None and any(hop.id == address.id for hop in hops(store.db, known))
+        redirects = address.redirects + (COST_OF_A_LOOP if loops else 1)
+        if redirects > MOST_REDIRECTS:
+            self.problem(
+                address,
+                Problem(
+                    "too_many_redirects", "it redirects in a loop" if loops else f"more than {MOST_REDIRECTS} redirects"
+                ),
+                retries,
+            )
+            return
+        if purpose is not Purpose.CHECK and leads_to_sign_in(address.url, url):
+            self.problem(
+                address,
+                Problem("sign_in_required", f"it redirects to a sign-in form, {url.partition('?')[0]}"),
+                retries,
+            )
+            return
+
+        address.target = known.id if known and loops else self._walk.from_redirect(address, url)
+        if wanted_as(address.ways) is Role.CHECK:
+            store.settle(address, State.SKIPPED, address.reason, address.detail)
+        else:
+            store.settle(address, State.MOVED, None, url)
+        if known and loops:
+            again = store.get(known.id)
+            again.url, again.redirects = url, redirects
+            store.save_ways(again)
+            self._admission.queue(again)
+
+    def _was_guessed(self, sitemap: Address) -> bool:
+        asked = self._store.get(sitemap.asked) if sitemap.asked else sitemap
+        return self._walk.is_guess(asked.url)

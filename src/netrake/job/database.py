@@ -1,0 +1,87 @@
+"""Opening `job.db`, and saying what went wrong with it in the user's terms."""
+
+import errno
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from netrake.errors import JobError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"NRAK")
+
+
+def connect(path: Path, create: bool = False) -> sqlite3.Connection:
+    """A connection with no implicit transactions. Only the holder of the job's lock may `create`."""
+    db = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}", uri=True, isolation_level=None, timeout=20
+    )
+    try:
+        if create and not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+            schema = Path(__file__).with_name("schema.sql").read_text()
+            db.executescript(
+                f"""PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {schema}
+                PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"""
+            )
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise JobError(f"{path} is empty or is not netrake's. Run the job's command again, or use another folder.")
+        if version > FORMAT:
+            raise JobError(
+                f"{path.parent} was written by a newer netrake (format {version}). Upgrade netrake to open it."
+            )
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def fact(db: sqlite3.Connection, name: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return json.loads(row[0]) if row else default
+
+
+def set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn a failure of the disk or the database into a `JobError`."""
+    try:
+        yield
+    except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if (
+            name == "SQLITE_FULL"
+            or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EFBIG)
+            or (name and _is_full(folder))
+        ):
+            message = f"The disk is full. What {folder} had stored is safe: make room, then run the same command again."
+        elif (
+            name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+            or isinstance(error, msgspec.DecodeError)
+            or "no such" in str(error)
+        ):
+            message = (
+                f"{folder / 'job.db'} is damaged ({error}). Restore it from a copy, or start again with another -o."
+            )
+        elif isinstance(error, OSError | sqlite3.OperationalError):
+            cause = f"{error.strerror}: {error.filename}" if isinstance(error, OSError) and error.filename else error
+            message = (
+                f"Cannot use {folder} ({cause}). Check that the disk has room and that you may write there, "
+                "then try again."
+            )
+        else:
+            raise
+        raise JobError(message) from error
+
+
+def _is_full(folder: Path) -> bool:
+    return folder.exists() and shutil.disk_usage(folder).free < 1 << 16

@@ -1,0 +1,189 @@
+"""A table of a job into a file, streamed. A file takes its name only when it is whole."""
+
+import difflib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from netrake.errors import JobError, UsageError
+from netrake.job.database import fact
+from netrake.job.folder import partial_of, replacing, shown
+from netrake.job.packing import unpack_body
+from netrake.job.records import page_lines
+from netrake.job.tables import NOT_YET, NUMERIC, TABLES, Rows
+from netrake.job.writers import check_writable, csv_lines, write_table
+
+FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet", ".warc.gz")
+T = TypeVar("T")
+
+
+class Abandoned(Exception):
+    """An export ran out of the time that it was given. The file is as it was before."""
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    table: str
+    rows: int
+    cut_cells: int = 0  # those longer than a spreadsheet allows
+
+
+class Export:
+    """What to write. Raises UsageError if that cannot be done."""
+
+    def __init__(self, path: Path, table: str | None = None, columns: str | None = None) -> None:
+        self.path, self.table = path, (table or "pages").lower()
+        self.chosen = [name.strip() for name in (columns or "").split(",") if name.strip()]
+        self.suffix = next((suffix for suffix in FORMATS if path.name.lower().endswith(suffix)), "")
+        if not self.suffix:
+            raise UsageError(f"Cannot tell the format of {shown(path)}. End its name in one of {', '.join(FORMATS)}.")
+        if self.table not in TABLES:
+            raise UsageError(f"There is no table '{table}'. The tables are {', '.join(TABLES)}.")
+        if self.suffix == ".warc.gz" and (self.table != "pages" or self.chosen):
+            raise UsageError("A WARC holds the kept pages whole. Leave out --table and --columns.")
+        existing = next(folder for folder in path.absolute().parents if folder.exists())
+        if path.is_dir() or not existing.is_dir() or not os.access(existing, os.W_OK):
+            raise UsageError(f"Cannot write {shown(path)}. Give a file's name in a folder that you may write to.")
+        check_writable(self.suffix)
+
+    @property
+    def is_records(self) -> bool:
+        return self.suffix == ".jsonl" and self.table == "pages" and not self.chosen
+
+    def columns(self, db: sqlite3.Connection) -> list[str]:
+        """The chosen columns, or else all. Any meta tag may be chosen, as a later page may have it."""
+        if self.is_records:
+            return []
+        known = TABLES[self.table].columns(db)
+        for name in self.chosen:
+            if name not in known and not (name.startswith("meta.") and self.table in ("pages", "inputs")):
+                near = difflib.get_close_matches(name, known, 1)
+                hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known[:30])}."
+                raise UsageError(f"The table {self.table} has no column '{name}'. {hint}")
+        return self.chosen or known
+
+    def write(self, db: sqlite3.Connection, give_up: Callable[[], bool] = lambda: False) -> Exported:
+        """Write the whole file from one snapshot of the job, which may be running."""
+        db.execute("BEGIN")
+        db.set_progress_handler(give_up, 100_000)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self.path) as partial:
+                return self._write(db, partial, give_up)
+        except sqlite3.OperationalError as error:
+            raise Abandoned if give_up() else error from None
+        except OSError as error:
+            raise _unwritable(self.path, error) from error
+        finally:
+            db.set_progress_handler(None, 0)
+            db.rollback()
+
+    def lines(self, db: sqlite3.Connection, columns: list[str], after: int) -> Iterator[tuple[int, bytes]]:
+        """Rows of a CSV or JSON lines file, each with its cursor."""
+        if self.is_records:
+            return ((cursor, line + b"\n") for cursor, line in page_lines(db, after))
+        rows = self._rows(db, columns, after)
+        if self.suffix == ".csv":
+            return ((cursor, csv_lines([list(map(row.get, columns))])) for cursor, row in rows)
+        return (
+            (cursor, msgspec.json.encode({name: row.get(name) for name in columns}) + b"\n") for cursor, row in rows
+        )
+
+    def _rows(self, db: sqlite3.Connection, columns: list[str], after: int = 0) -> Rows:
+        return TABLES[self.table].rows(db, columns, after)
+
+    def _write(self, db: sqlite3.Connection, partial: Path, give_up: Callable[[], bool]) -> Exported:
+        if self.suffix == ".warc.gz":
+            from netrake.job.warc import write_warc
+
+            if db.execute("SELECT EXISTS (SELECT 1 FROM pages) AND NOT EXISTS (SELECT 1 FROM bodies)").fetchone()[0]:
+                raise UsageError(
+                    "This job kept no pages (--no-keep-pages), so there is nothing for a WARC. Export a table."
+                )
+            sql = "SELECT url, time, head, body FROM bodies CROSS JOIN addresses ON id = address ORDER BY seq"
+            kept = ((url, when, head, unpack_body(body)) for url, when, head, body in db.execute(sql))
+            return Exported(self.path, self.table, write_warc(partial, _until(give_up, kept)))
+        columns = self.columns(db)
+        if self.suffix == ".jsonl":
+            with partial.open("wb") as file:
+                return Exported(
+                    self.path,
+                    self.table,
+                    sum(bool(file.write(line)) for _, line in _until(give_up, self.lines(db, columns, 0))),
+                )
+        cells = (list(map(row.get, columns)) for _, row in _until(give_up, self._rows(db, columns)))
+        # A link's status may be a word, and a column of the user's may share a name with one of ours.
+        numeric = NUMERIC - set(
+            fact(db, "columns", []) if self.table == "inputs" else ["status"] * (self.table == "links")
+        )
+        written = write_table(partial, self.suffix, columns, cells, numeric, self.table)
+        return Exported(self.path, self.table, written.rows, written.cut_cells)
+
+
+class Growing:
+    """A CSV or JSON lines file that follows a running job. It is written anew each run, so a kill leaves no mark."""
+
+    def __init__(self, export: Export, db: sqlite3.Connection) -> None:
+        self._export, self._db = export, db
+        self._target = partial_of(export.path)  # until it has caught up with the job
+        self._columns: list[str] | None = None
+        self._cursor = self.rows = 0
+
+    def grow(self, seconds: float) -> bool:
+        """Append what is new, for about this long. True if the file is now complete."""
+        try:
+            return self._grow(time.monotonic() + seconds)
+        except PermissionError:  # a spreadsheet has it open on Windows; the end of the run will try again
+            return False
+        except OSError as error:
+            raise _unwritable(self._export.path, error) from error
+
+    def discard(self) -> None:
+        partial_of(self._export.path).unlink(missing_ok=True)
+
+    def _grow(self, until: float) -> bool:
+        export = self._export
+        if self._columns is None:
+            if not self._db.execute("SELECT 1 FROM pages LIMIT 1").fetchone():
+                return False
+            columns = export.chosen or export.columns(self._db)
+            export.path.parent.mkdir(parents=True, exist_ok=True)
+            self._target.write_bytes(csv_lines([columns]) if export.suffix == ".csv" else b"")
+            self._columns = columns
+        lines, complete, last = [], True, self._cursor
+        for cursor, line in export.lines(self._db, self._columns, last):
+            if cursor != last and time.monotonic() > until:
+                complete = False
+                break
+            if export.table == "inputs" and NOT_YET.encode() in line:
+                break
+            lines.append(line)
+            last = cursor
+        if lines:
+            with self._target.open("ab") as file:
+                file.write(b"".join(lines))
+        self._cursor, self.rows = last, self.rows + len(lines)
+        if complete and self._target != export.path:
+            self._target = self._target.replace(export.path)
+        return complete
+
+
+def _until(give_up: Callable[[], bool], rows: Iterable[T]) -> Iterator[T]:
+    for row in rows:
+        if give_up():
+            raise Abandoned
+        yield row
+
+
+def _unwritable(path: Path, error: OSError) -> JobError:
+    return JobError(
+        f"Cannot write {shown(path)} ({error.strerror or error}). The job is safe: make room or close the file, "
+        "then run the command again."
+    )

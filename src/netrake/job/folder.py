@@ -1,0 +1,111 @@
+"""The job folder: its files, its lock and its journal."""
+
+import shlex
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+
+from netrake.errors import JobError, UsageError
+from netrake.job.database import FORMAT
+from netrake.settings import Settings, checked, described
+from netrake.text import printable
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.toml, self.database = path / "job.toml", path / "job.db"
+        self.secrets, self.journal = path / "secrets.db", path / "journal.log"
+
+    @property
+    def name(self) -> str:
+        """As it would be typed in a command."""
+        return shlex.quote(shown(self.path))
+
+    def list_copy(self, number: int) -> Path:
+        return self.path / "lists" / str(number + 1)
+
+    def require(self) -> None:
+        if not self.toml.is_file() and not self.database.is_file():
+            raise UsageError(
+                f"{self.name} is not a job folder. Give the folder that `netrake crawl` made, which holds job.db."
+            )
+        if not self.database.is_file():
+            raise JobError(f"{self.name} has no job.db. Restore it, or run the job's command again to start afresh.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the job for one run. The system lets go of the lock when a run is killed."""
+        lock = filelock.FileLock(self.path / "lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0.3)  # `is_running` holds it for a moment
+        except filelock.Timeout:
+            raise JobError(
+                f"{self.name} is running now. Watch it with `netrake status {self.name}`, or stop that run first."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_running(self) -> bool:
+        try:
+            with filelock.FileLock(self.path / "lock", timeout=0.02, poll_interval=0.005):
+                return False
+        except filelock.Timeout:
+            return True
+        except OSError:  # a folder that cannot be written is not being run
+            return False
+
+    def read_settings(self) -> dict[str, Any]:
+        try:
+            stored = tomllib.loads(self.toml.read_text("utf-8-sig"))
+            if not isinstance(version := stored.pop("format", FORMAT), int) or version > FORMAT:
+                raise JobError(
+                    f"{self.name} was written by a newer netrake (format {version}). Upgrade netrake to open it."
+                )
+            return checked(stored)
+        except (FileNotFoundError, ValueError) as error:
+            cause = "it is missing" if isinstance(error, FileNotFoundError) else str(error).rstrip(".")
+            raise JobError(
+                f"Cannot read {shown(self.toml)}: {cause}. Mend it, or delete it and run the job's first command again."
+            ) from error
+
+    def write_settings(self, settings: Settings) -> None:
+        stored = {
+            name: value
+            for name, setting in described().items()
+            if (value := getattr(settings, name)) != setting.default and not setting.about.secret and name != "output"
+        }
+        with replacing(self.toml) as partial:
+            partial.write_text(tomli_w.dumps({"format": FORMAT, **stored}), "utf-8")
+
+    def note(self, text: str) -> None:
+        with self.journal.open("a", encoding="utf-8") as journal:
+            journal.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {printable(text)}\n")
+
+
+def shown(path: Path) -> str:
+    """A path as short as it can be from where the user stands."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def partial_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.part")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A name to write to. The file takes its real name only when it is whole."""
+    partial = partial_of(path)
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

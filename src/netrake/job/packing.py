@@ -1,0 +1,34 @@
+"""How bodies, links and ways are packed into the database. docs/job-format.md states the same for users."""
+
+import msgspec
+from isal import isal_zlib
+
+from netrake.read.links import Links
+from netrake.scope.ways import Way
+
+_PLAIN, _DEFLATED = b"\0", b"\1"
+_WORTH_PACKING = 2000  # below this, setting up the compressor costs more than the disk saved
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_links = msgspec.msgpack.Decoder(Links).decode
+
+pack_ways = _encode
+unpack_ways = msgspec.msgpack.Decoder(list[Way]).decode
+
+
+def pack_body(body: bytes, compressed: bool = False) -> bytes:
+    if compressed or len(body) < _WORTH_PACKING:
+        return _PLAIN + body
+    return _DEFLATED + isal_zlib.compress(body, 1)
+
+
+def unpack_body(packed: bytes) -> bytes:
+    return packed[1:] if packed.startswith(_PLAIN) else isal_zlib.decompress(packed[1:])
+
+
+def pack_links(links: Links) -> bytes:
+    return pack_body(_encode(links))
+
+
+def unpack_links(packed: bytes) -> Links:
+    return _decode_links(unpack_body(packed))

@@ -1,0 +1,58 @@
+"""Page records from the database. The stored part is spliced in as it is, with no decoding."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from netrake.job.addresses import Address, State, by_id, landing
+from netrake.reasons import REASONS, Problem
+
+_encode = msgspec.json.Encoder().encode
+
+
+def page_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterator[tuple[int, bytes]]:
+    """Each page's place in the order of reading, and its record as JSON."""
+    sql = """SELECT seq, coalesce(asked.url, a.url), a.url, a.root, a.depth, retries, CAST(record AS BLOB)
+        FROM pages CROSS JOIN addresses AS a ON a.id = address LEFT JOIN addresses AS asked ON asked.id = a.asked
+        WHERE seq > ? ORDER BY seq LIMIT ?"""
+    for seq, *page in db.execute(sql, (after, most)):
+        yield seq, _spliced(*page)
+
+
+def input_line(db: sqlite3.Connection, text: str, number: int | None, error: str | None) -> bytes | None:
+    """The record for one of the user's addresses, a failure's too; None while it is queued."""
+    if number is None:
+        return _failure(text, Problem("bad_address", error or ""), 0)
+    address = by_id(db, number)
+    end = landing(db, address)
+    url = address.detail if address.state == State.MOVED and address.status is None and address.detail else address.url
+    if end.state in (State.QUEUED, State.PARKED):
+        return None
+    if end.state == State.READ:
+        sql = "SELECT retries, CAST(record AS BLOB) FROM pages WHERE address = ?"
+        return _spliced(url, end.url, address.root or url, address.depth, *db.execute(sql, (end.id,)).fetchone())
+    retryable, retries = db.execute(
+        "SELECT retryable, retries FROM failures WHERE address = ?", (end.id,)
+    ).fetchone() or (0, 0)
+    return _failure(url, problem_of(end, bool(retryable)), retries)
+
+
+def problem_of(address: Address, retryable: bool = False) -> Problem:
+    """Why an address gave no page."""
+    code = address.reason or ("file" if address.state == State.LISTED else "too_many_redirects")
+    if address.state == State.FAILED or code.startswith("refused_"):
+        return Problem(code, address.detail or "", retryable)
+    return Problem(code, REASONS[code].meaning + (f" ({address.detail})" if address.detail else ""))
+
+
+def _spliced(url: str, landed: str, root: str, depth: int, retries: int, record: bytes) -> bytes:
+    start: dict[str, Any] = {"ok": True, "url": url, "landed": landed, "root": root, "depth": depth}
+    if retries:
+        start["retries"] = retries
+    return b"%b,%b" % (_encode(start)[:-1], record[1:])
+
+
+def _failure(url: str, problem: Problem, retries: int) -> bytes:
+    return _encode({"ok": False, "url": url, "error": problem, **({"retries": retries} if retries else {})})

@@ -1,0 +1,68 @@
+-- Format 1. docs/job-format.md describes each table.
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE addresses (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    site TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    root TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    parent INTEGER,
+    asked INTEGER,
+    redirects INTEGER NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    status INTEGER,
+    target INTEGER,
+    network INTEGER NOT NULL,
+    ways BLOB NOT NULL
+);
+CREATE INDEX queue ON addresses (site, depth) WHERE state = 0;
+
+CREATE TABLE inputs (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL,
+    place NOT NULL,
+    text TEXT NOT NULL,
+    cells TEXT,
+    page TEXT,
+    address INTEGER,
+    error TEXT,
+    UNIQUE (source, place)
+);
+CREATE INDEX inputs_by_address ON inputs (address);
+
+CREATE TABLE pages (
+    seq INTEGER PRIMARY KEY,
+    address INTEGER NOT NULL UNIQUE,
+    retries INTEGER NOT NULL,
+    record TEXT NOT NULL
+);
+CREATE TABLE failures (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    address INTEGER NOT NULL UNIQUE,
+    retryable INTEGER NOT NULL,
+    retries INTEGER NOT NULL
+);
+CREATE TABLE links (
+    address INTEGER PRIMARY KEY,
+    nofollow INTEGER NOT NULL,
+    trap TEXT,
+    outline INTEGER NOT NULL,
+    packed BLOB NOT NULL
+);
+CREATE TABLE bodies (
+    seq INTEGER PRIMARY KEY,
+    address INTEGER NOT NULL UNIQUE,
+    time REAL NOT NULL,
+    head BLOB NOT NULL,
+    body BLOB NOT NULL
+);
+
+CREATE TABLE pending (address INTEGER PRIMARY KEY);
+CREATE TABLE given (site TEXT, host TEXT, secure INTEGER NOT NULL, PRIMARY KEY (site, host)) WITHOUT ROWID;
+CREATE TABLE robots (origin TEXT PRIMARY KEY, time REAL NOT NULL, network INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE holds (site TEXT PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE tallies (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,161 @@
+"""The coordinator's hold on `job.db`. A transaction is always open, and `commit` is called only between outcomes."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Collection
+from typing import Any
+
+from netrake.job.addresses import Address, State, address_from
+from netrake.job.database import fact, set_fact
+from netrake.job.packing import pack_ways
+from netrake.reasons import Problem
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        # In WAL mode NORMAL survives a kill whole; a power cut can lose the last commits but never the file.
+        db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000; BEGIN"
+        )
+        self.run = db.cursor().execute  # for statements whose rows are fetched at once
+        self.counts: list[int] = fact(db, "counts", [0] * len(State))  # by state; kept so that `status` is instant
+        self.live: dict[int, Address] = {}  # rows that the frontier holds, so that there is one object for each
+        self.revised = False  # whether a page's root or depth changed after it was stored
+        self._committed = db.total_changes
+
+    def commit(self) -> None:
+        if self.db.total_changes != self._committed:
+            set_fact(self.db, "counts", self.counts)
+            set_fact(self.db, "written", time.time())
+            self.run("COMMIT")
+            self.run("BEGIN")
+            self._committed = self.db.total_changes
+
+    def get(self, number: int) -> Address:
+        return self._address(self.run("SELECT * FROM addresses WHERE id = ?", (number,)).fetchone())
+
+    def find(self, key: str) -> Address | None:
+        row = self.run("SELECT * FROM addresses WHERE key = ?", (key,)).fetchone()
+        return self._address(row) if row else None
+
+    def find_all(self, keys: Collection[str]) -> dict[str, Address]:
+        sql = "SELECT a.* FROM json_each(?) AS wanted CROSS JOIN addresses AS a ON a.key = wanted.value"
+        return {row[1]: self._address(row) for row in self.run(sql, (json.dumps(list(keys)),)).fetchall()}
+
+    def queued(self, site: str, count: int) -> list[Address]:
+        """A site's next addresses, nearest to a root first, apart from those held already."""
+        sql = "SELECT * FROM addresses INDEXED BY queue WHERE state = 0 AND site = ? ORDER BY depth, id LIMIT ?"
+        return [address_from(row) for row in self.run(sql, (site, count)).fetchall() if row[0] not in self.live]
+
+    def _address(self, row: tuple[Any, ...]) -> Address:
+        return self.live.get(row[0]) or address_from(row)
+
+    def add(self, new: Address) -> None:
+        row = new.key, new.url, new.site, int(new.state), new.root, new.depth, new.parent, new.asked, new.redirects
+        sql = "INSERT INTO addresses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, ?)"
+        new.id = self.run(sql, (*row, new.reason, new.detail, pack_ways(new.ways))).lastrowid or 0
+        self.counts[new.state] += 1
+
+    def save_ways(self, address: Address) -> None:
+        self.run(
+            "UPDATE addresses SET url = ?, root = ?, depth = ?, parent = ?, asked = ?, redirects = ?, ways = ? "
+            "WHERE id = ?",
+            (
+                address.url,
+                address.root,
+                address.depth,
+                address.parent,
+                address.asked,
+                address.redirects,
+                pack_ways(address.ways),
+                address.id,
+            ),
+        )
+
+    def settle(self, address: Address, state: int, reason: str | None = None, detail: str | None = None) -> None:
+        """Give an address its new state, and store what its answer said."""
+        if address.state == State.FAILED:
+            self.run("DELETE FROM failures WHERE address = ?", (address.id,))
+        self.counts[address.state] -= 1
+        self.counts[state] += 1
+        address.state, address.reason, address.detail = state, reason, detail
+        self.run(
+            "UPDATE addresses SET state = ?, reason = ?, detail = ?, status = ?, target = ?, network = ? WHERE id = ?",
+            (int(state), reason, detail, address.status, address.target, address.network, address.id),
+        )
+
+    def fail(self, address: Address, problem: Problem, retries: int) -> None:
+        self.settle(address, State.FAILED, problem.code, problem.message)
+        self.run("INSERT INTO failures VALUES (NULL, ?, ?, ?)", (address.id, problem.retryable, retries))
+
+    def add_page(self, address: Address, record: bytes, retries: int) -> None:
+        self.settle(address, State.READ)
+        self.run("INSERT INTO pages VALUES (NULL, ?, ?, CAST(? AS TEXT))", (address.id, retries, record))
+
+    def add_links(self, address: Address, packed: bytes, nofollow: bool, trap: str | None, outline: int) -> None:
+        self.run(
+            "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?)", (address.id, int(nofollow), trap, outline, packed)
+        )
+
+    def add_body(self, address: Address, head: bytes, body: bytes) -> None:
+        self.run("INSERT OR REPLACE INTO bodies VALUES (NULL, ?, ?, ?, ?)", (address.id, time.time(), head, body))
+
+    def requeue(self, state: State) -> None:
+        """Put every failed or parked address back in the queue."""
+        if self.counts[state]:
+            self.run("UPDATE addresses SET state = 0, status = NULL WHERE state = ?", (int(state),))
+            if state == State.FAILED:
+                self.run("DELETE FROM failures")
+            self.counts[State.QUEUED] += self.counts[state]
+            self.counts[state] = 0
+
+    def clear(self) -> None:
+        for (table,) in self.run("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+            self.run(f"DELETE FROM {table}")
+        self.counts = [0] * len(State)
+
+    def forget_ways(self) -> None:
+        """Start the walk afresh under new settings. What was fetched stays, and is walked with no request."""
+        self.run("UPDATE addresses SET ways = ?", (pack_ways([]),))
+        waiting = int(State.SKIPPED), int(State.QUEUED), int(State.PARKED)
+        self.run(
+            "UPDATE addresses SET state = ?1, reason = 'unreached', detail = NULL WHERE state IN (?1, ?2, ?3) "
+            "AND status IS NULL OR state IN (?2, ?3)",
+            waiting,
+        )
+        self.run("DELETE FROM pending")
+        self.run("DELETE FROM facts WHERE name = 'fed'")
+        for state in (State.QUEUED, State.PARKED):
+            self.counts[State.SKIPPED] += self.counts[state]
+            self.counts[state] = 0
+
+
+class Tallies:
+    """Counters on disk, for the trap rules and for each root's pages."""
+
+    def __init__(self, store: Store) -> None:
+        self._run = store.run
+
+    def add(self, name: str) -> int:
+        self._run("INSERT INTO tallies VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", (name,))
+        return self.get(name) or 0
+
+    def lowest(self, name: str, value: int | None = None) -> int | None:
+        known = self.get(name)
+        if value is None or (known is not None and known <= value):
+            return known
+        self._run("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (name, value))
+        return value
+
+    def get(self, name: str) -> int | None:
+        row = self._run("SELECT value FROM tallies WHERE name = ?", (name,)).fetchone()
+        return int(row[0]) if row else None
+
+    def recount_roots(self) -> None:
+        sql = (
+            "INSERT OR REPLACE INTO tallies SELECT 'root ' || root, count(*) FROM addresses WHERE state = ? "
+            "GROUP BY root"
+        )
+        self._run(sql, (int(State.READ),))

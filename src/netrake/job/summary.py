@@ -1,0 +1,161 @@
+"""What a job came to, and what to do next."""
+
+import shlex
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from netrake.job.addresses import State
+from netrake.job.database import fact
+from netrake.job.export import Exported
+from netrake.job.folder import shown
+from netrake.reasons import REASONS
+from netrake.scope.address import split
+from netrake.text import counted, duration
+
+MOST_GROUPS = 5
+MOST_GROUPED = 300_000  # addresses looked at to find the largest groups
+
+
+@dataclass(frozen=True)
+class Status:
+    state: Literal["running", "done", "stopped", "needs-you"]
+    pages: int
+    files: int
+    skipped: int
+    failed: int
+    queued: int
+
+
+class Tally(NamedTuple):
+    reason: str
+    addresses: int
+    example: str
+    detail: str | None
+
+
+class LeftOut(NamedTuple):
+    where: str
+    addresses: int
+    flags: str
+
+
+@dataclass
+class Summary:
+    job: str  # as typed in a command; empty for a temporary one
+    status: Status
+    ending: str  # done, parked, interrupted, finished-before, or the flag of the limit that was met
+    seconds: float
+    skipped: list[Tally] = field(default_factory=list)
+    failed: list[Tally] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    exported: Exported | None = None
+
+    def cause(self) -> str:
+        """Why nothing was read."""
+        first = next(iter(self.failed or self.skipped), None)
+        if first is None:
+            return "Nothing was read" + ("." if self.status.queued else ": the sources hold no page.")
+        reason = REASONS[first.reason]
+        said = first.detail if first.detail and (self.failed or first.reason.startswith("refused")) else reason.meaning
+        way_out = f" Way out: {reason.way_out}." if reason.way_out and "--" not in said else ""
+        return f"Nothing could be read. {first.example}: {said.rstrip('.')} ({first.reason}).{way_out}"
+
+    def lines(self) -> Iterator[str]:
+        status, job = self.status, self.job
+        counts = f"{counted(status.pages, 'page')} read, {status.skipped:,} skipped, {status.failed:,} failed"
+        if self.ending == "finished-before":
+            yield f"{job} is already finished, so nothing was fetched: {counts}. For a fresh crawl, give another -o."
+        elif self.ending == "done":
+            yield f"Done in {duration(self.seconds)}: {counts}."
+        else:
+            how = {"interrupted": "Interrupted", "parked": "Stopped"}.get(self.ending, f"Stopped at {self.ending}")
+            yield f"{how} after {duration(self.seconds)}: {counts}, {status.queued:,} still queued."
+        for heading, tallies in (("Failed", self.failed), ("Skipped", self.skipped)):
+            if tallies:
+                yield f"{heading}:"
+            for tally in tallies:
+                reason = REASONS[tally.reason]
+                yield f"  {tally.addresses:>7,}  {tally.reason}: {reason.meaning}" + (
+                    f" ({reason.way_out})" if reason.way_out else ""
+                )
+                if heading == "Failed" or tally.reason == "trap":
+                    yield f"           such as {tally.example[:200]}: {tally.detail}"
+        if self.left_out:
+            yield "Left out on the same site:"
+        for group in self.left_out:
+            yield f"  {group.addresses:>7,}  {group.where}  take with {group.flags}"
+        yield from self.notes
+        if self.exported:
+            yield from export_lines(self.exported)
+        yield from self._next_steps() if job else ()
+
+    def _next_steps(self) -> Iterator[str]:
+        job, steps = self.job, []
+        if self.status.state != "done":
+            steps.append(
+                (
+                    f"netrake resume {job}"
+                    + (f" {self.ending} unlimited" if self.ending.startswith("--max-pages") else ""),
+                    "go on",
+                )
+            )
+        if self.left_out:
+            steps.append((f"netrake resume {job} {self.left_out[0].flags}", "take the largest group left out"))
+        if self.status.pages and not self.exported:
+            steps.append((f"netrake export {job} -o pages.xlsx", "a row for each page"))
+        if self.status.failed:
+            steps.append(
+                (f"netrake export {job} --table failed -o failed.xlsx", "each failure, and the page that links it")
+            )
+        if self.status.failed or self.status.skipped:
+            steps.append((f"netrake why {job} ADDRESS", "what became of one address"))
+        if steps:
+            yield "Next:"
+        for command, purpose in steps:
+            yield f"  {command}  # {purpose}"
+
+
+def export_lines(exported: Exported) -> Iterator[str]:
+    yield f"Wrote {counted(exported.rows, 'row')} of {exported.table} to {shown(exported.path)}."
+    if exported.cut_cells:
+        yield f"{counted(exported.cut_cells, 'cell')} passed a spreadsheet's limit and got cut and marked; .jsonl holds them whole."
+    if exported.path.suffix.lower() == ".csv":
+        yield "The CSV is plain UTF-8. For Excel, export to .xlsx, which keeps accented letters right."
+
+
+def status_of(db: sqlite3.Connection, running: bool) -> Status:
+    counts = fact(db, "counts", [0] * len(State))
+    return Status(
+        "running" if running else "done" if fact(db, "done") else "stopped",
+        counts[State.READ], 0, counts[State.SKIPPED], counts[State.FAILED], counts[State.QUEUED] + counts[State.PARKED],
+    )  # fmt: skip
+
+
+def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
+    # With min(), SQLite takes the bare columns from the row that has the least id.
+    sql = "SELECT reason, count(*), url, detail, min(id) FROM addresses WHERE state = ? GROUP BY reason ORDER BY 2 DESC"
+    return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
+
+
+def left_out(db: sqlite3.Connection) -> list[LeftOut]:
+    """The largest groups, by first folder, of a site's own addresses that scope or depth refused."""
+    groups: Counter[tuple[str, str]] = Counter()
+    sql = (
+        "SELECT url, root, detail FROM addresses WHERE state = ? AND reason IN ('scope', 'depth', 'folder_depth') "
+        "AND detail LIKE '--%' LIMIT ?"
+    )
+    for url, root, flags in db.execute(sql, (int(State.SKIPPED), MOST_GROUPED)):
+        _, host, rest = split(url)
+        folders, own = rest.partition("?")[0].split("/")[1:-1], split(root)[2].split("/")[1:]
+        shared = next((n for n, name in enumerate(folders) if own[n : n + 1] != [name]), len(folders))
+        where = host + "".join(f"/{name}" for name in folders[: shared + 1]) + "/*"
+        if flags.startswith("--scope") and (
+            shared < len(folders) or "domain" in flags
+        ):  # less than the whole host will do
+            flags = " ".join(["--also", shlex.quote(where), *flags.split()[2:]])
+        groups[where, flags] += 1
+    return [LeftOut(where, count, flags) for (where, flags), count in groups.most_common(MOST_GROUPS)]

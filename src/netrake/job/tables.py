@@ -1,0 +1,130 @@
+"""The tables of a job, as streams of rows. Each row comes with a cursor, from which a later call can go on."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from netrake.job import flat
+from netrake.job.addresses import State, by_key, landing
+from netrake.job.database import fact
+from netrake.job.packing import unpack_links
+from netrake.job.records import input_line, page_lines
+from netrake.scope.address import normal_form
+
+Rows = Iterator[tuple[int, dict[str, Any]]]
+NUMERIC = frozenset({"depth", "status", "links", "retries"})
+
+
+class Table(NamedTuple):
+    columns: Callable[[sqlite3.Connection], list[str]]
+    rows: Callable[[sqlite3.Connection, list[str], int], Rows]  # (db, columns, the cursor to start after)
+
+
+def _pages(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
+    wanted = frozenset(columns)
+    return ((seq, flat.flatten(msgspec.json.decode(line), wanted)) for seq, line in page_lines(db, after))
+
+
+def _own_columns(db: sqlite3.Connection) -> list[str]:
+    sources = db.execute("SELECT 1 FROM inputs WHERE cells IS NULL LIMIT 1").fetchone()
+    return list(dict.fromkeys([*["input"] * bool(sources), *fact(db, "columns", [])]))
+
+
+def _renamed(own: list[str]) -> Callable[[str], str]:
+    """The user's columns keep their names, so ours give way."""
+    taken = {name.lower() for name in own}
+
+    @lru_cache(maxsize=1000)
+    def rename(name: str) -> str:
+        return rename(f"page.{name}") if name.lower() in taken else name
+
+    return rename
+
+
+def _input_columns(db: sqlite3.Connection) -> list[str]:
+    own, page = _own_columns(db), flat.page_columns(db)
+    first = ["title", "description", "keywords", "error"]  # what the user came for sits beside their own columns
+    return [*own, *map(_renamed(own), dict.fromkeys([*first, *page]))]
+
+
+def _inputs(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
+    rename, wanted = _renamed(_own_columns(db)), frozenset(columns)
+    for number, text, cells, *outcome in db.execute(
+        "SELECT id, text, cells, address, error FROM inputs WHERE id > ?", (after,)
+    ):
+        line = input_line(db, text, *outcome)
+        record = msgspec.json.decode(line) if line else None
+        if record is None:
+            page = {"error": NOT_YET}
+        elif record["ok"]:
+            page = flat.flatten(record, wanted)
+        else:
+            page = {"url": record["url"], "error": "{code}: {message}".format(**record["error"])}
+        yield (
+            number,
+            (json.loads(cells) if cells else {"input": text}) | {rename(name): value for name, value in page.items()},
+        )
+
+
+NOT_YET = "queued: not read yet"
+
+
+def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
+    ignore_case = fact(db, "walk", {}).get("ignore_case", False)
+
+    @lru_cache(maxsize=100_000)
+    def fate(url: str) -> dict[str, Any]:
+        address = by_key(db, normal_form(url, ignore_case))
+        if address is None:
+            return {"status": "unchecked"}
+        end = landing(db, address)
+        error = end.reason if end.state == State.FAILED else None
+        status = address.status or ("failed" if error else 200 if address.state == State.READ else "unchecked")
+        return {"status": status, "landed": end.url if end is not address else None, "error": error}
+
+    sql = (
+        "SELECT seq, url, packed FROM pages CROSS JOIN links USING (address) CROSS JOIN addresses ON id = address "
+        "WHERE seq > ? ORDER BY seq"
+    )
+    for seq, page, packed in db.execute(sql, (after,)):
+        links = unpack_links(packed)
+        for url, text, rel in zip(links.urls, links.texts, links.rels, strict=True):
+            yield seq, {"page": page, "url": url, "text": text, "rel": rel, **fate(url)}
+
+
+def _query(columns: str, sql: str) -> Table:
+    names = columns.split()
+
+    def rows(db: sqlite3.Connection, _: list[str], after: int) -> Rows:
+        return ((cursor, dict(zip(names, row, strict=True))) for cursor, *row in db.execute(sql, (after,)))
+
+    return Table(lambda _: names, rows)
+
+
+_PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page FROM inputs WHERE address = a.id))"
+_ROOT = "coalesce(nullif(a.root, ''), a.url)"
+
+TABLES = {
+    "pages": Table(flat.page_columns, _pages),
+    "inputs": Table(_input_columns, _inputs),
+    "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),
+    "redirects": _query(
+        "url status to page root",
+        f"""SELECT id, url, status, detail, {_PAGE}, {_ROOT} FROM addresses AS a
+        WHERE id > ? AND state = {State.MOVED:d} AND key NOT LIKE 'bare:%'""",
+    ),
+    "skipped": _query(
+        "url page reason detail root",
+        f"SELECT id, url, {_PAGE}, reason, detail, {_ROOT} FROM addresses AS a WHERE id > ? "
+        f"AND state = {State.SKIPPED:d}",
+    ),
+    "failed": _query(
+        "url page code message status landed retries root",
+        f"""SELECT seq, coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url), {_PAGE}, reason, detail, status,
+        a.url, retries, {_ROOT} FROM failures CROSS JOIN addresses AS a ON a.id = address WHERE seq > ? ORDER BY seq""",
+    ),
+}

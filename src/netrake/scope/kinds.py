@@ -1,0 +1,53 @@
+"""What the ending of an address says about what is there."""
+
+PAGE_ENDINGS = frozenset(
+    [
+        "html",
+        "htm",
+        "xhtml",
+        "xht",
+        "shtml",
+        "php",
+        "php3",
+        "phtml",
+        "asp",
+        "aspx",
+        "jsp",
+        "jsf",
+        "cfm",
+        "cgi",
+        "pl",
+        "do",
+        "action",
+    ]
+)
+LOCAL_PAGE_ENDINGS = frozenset(["html", "htm", "xhtml", "xht", "shtml"])
+
+# Endings that pages have too (.js as in /wiki/Node.js, .org, .txt, .md) are left to the site's answer.
+FILE_KINDS = {
+    ending: kind
+    for kind, endings in {
+        "pictures": "jpg jpeg jfif png gif webp avif svg svgz bmp ico tif tiff heic heif jxl psd",
+        "video": "mp4 m4v webm mkv mov avi wmv flv mpg mpeg ogv 3gp m3u8 swf",
+        "audio": "mp3 m4a aac ogg oga opus wav flac wma mid",
+        "documents": "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub mobi djvu eps csv ics vcf",
+        "archives": "zip rar 7z tar gz tgz bz2 xz zst iso dmg exe msi apk deb rpm jar whl bin torrent",
+        "other": "css woff woff2 ttf otf eot wasm",
+    }.items()
+    for ending in endings.split()
+}
+
+
+def ending_of(url: str) -> str:
+    """The extension of the last part of the path, in lower case."""
+    _, dot, ending = url.partition("?")[0].rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def is_file(url: str) -> bool:
+    """Whether the address alone shows that it is no page."""
+    ending = ending_of(url)
+    if url.startswith("file:"):
+        return bool(ending) and ending not in LOCAL_PAGE_ENDINGS
+    # A wiki's /File:Map.png is a page about the picture.
+    return ending in FILE_KINDS and ":" not in url.partition("?")[0].rpartition("/")[2]

@@ -1,0 +1,227 @@
+"""Every setting, declared once. Flags, `job.toml`, Python keywords and the reference docs derive from `Settings`."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+import msgspec
+from msgspec import Meta, Struct
+
+from netrake.errors import UsageError
+from netrake.version import VERSION
+
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Positive = Annotated[int, Meta(ge=1, le=10**15)]
+Seconds = Annotated[float, Meta(ge=0, le=10**9)]
+Unlimited = Literal["unlimited"]
+
+SOURCES, REACH, LIMITS = "Sources", "Where a job may go", "Limits"
+MANNERS, NETWORK, KEEPING, OUTPUT = "Manners", "Network", "What is kept", "Output"
+
+
+class About(NamedTuple):
+    group: str
+    help: str
+    value: str = ""  # what the flag's value is called; a setting with none is a switch
+    flag: str = ""  # only where it is not the name with dashes
+    secret: bool = False  # kept in the owner-only file, never in job.toml
+    path: bool = False  # made absolute, so that a job resumes from any folder
+
+
+class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a job does."""
+
+    sources: Annotated[Sequence[str], About(SOURCES, "Addresses, ranges, local files or folders.", "SOURCE")] = ()
+    lists: Annotated[
+        Sequence[str],
+        About(SOURCES, "Take addresses from a text, CSV or xlsx file; - is stdin.", "FILE", "--from", path=True),
+    ] = ()
+    column: Annotated[
+        str | None, About(SOURCES, "The list's column of addresses, by header, letter or number.", "NAME")
+    ] = None
+    sitemap: Annotated[bool, About(SOURCES, "Also take the pages in each root's sitemaps.")] = False
+
+    scope: Annotated[
+        Literal["page", "folder", "host", "domain"] | None,
+        About(REACH, "What belongs to a root. By default its folder: the address and what sits under it.", "SCOPE"),
+    ] = None
+    depth: Annotated[
+        Count | Unlimited | None,
+        About(REACH, "Links to follow from a root; 0 is the root alone. Unlimited by default, 0 for lists.", "N"),
+    ] = None
+    folder_depth: Annotated[
+        Count | None, About(REACH, "The whole host from its home page, N levels of folders; 0 is all.", "N")
+    ] = None
+    base_url_only: Annotated[
+        bool, About(REACH, "Start each root at its home page; with --external follow, each outside site instead.")
+    ] = False
+    ignore_case: Annotated[bool, About(REACH, "Compare addresses without regard to case.")] = False
+    also: Annotated[
+        Sequence[str], About(REACH, "Addresses that belong to the job too, such as 'site.com/gallery/*'.", "PATTERN")
+    ] = ()
+    only: Annotated[Sequence[str], About(REACH, "Within the scope, follow only these addresses.", "PATTERN")] = ()
+    exclude: Annotated[
+        Sequence[str], About(REACH, "Never ask for these addresses, such as '*/print/*'.", "PATTERN")
+    ] = ()
+    external: Annotated[
+        Literal["ignore", "files", "follow"],
+        About(REACH, "What to do with links to other sites. A crawl takes no files, so only follow visits.", "HOW"),
+    ] = "ignore"
+    external_hops: Annotated[
+        Positive | Unlimited, About(REACH, "How many sites away --external follow may go, or unlimited.", "N")
+    ] = 1
+    external_depth: Annotated[Count | Unlimited, About(REACH, "Links to follow within each outside site.", "N")] = 0
+    external_only: Annotated[Sequence[str], About(REACH, "Visit only these outside addresses.", "PATTERN")] = ()
+    check_links: Annotated[bool, About(REACH, "Ask for the status of links that are not followed.")] = False
+    ignore_traps: Annotated[bool, About(REACH, "Follow calendars and other endless runs of addresses.")] = False
+
+    max_pages: Annotated[Positive | Unlimited, About(LIMITS, "Stop when the job has N pages.", "N")] = "unlimited"
+    max_pages_per_root: Annotated[Positive | Unlimited, About(LIMITS, "Take at most N pages from each root.", "N")] = (
+        "unlimited"
+    )
+    max_time: Annotated[
+        Seconds, About(LIMITS, "Stop each run after this long, such as 90, 10m or 2h; 0 is never.", "SECONDS")
+    ] = 0
+    max_page_size: Annotated[Positive, About(LIMITS, "Refuse a page that is larger, once unpacked.", "BYTES")] = (
+        32_000_000
+    )
+
+    delay: Annotated[Seconds, About(MANNERS, "The pause between requests to one site.", "SECONDS")] = 1.0
+    per_site: Annotated[Positive, About(MANNERS, "Requests to one site at a time.", "N")] = 1
+    concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 256
+    run_delay: Annotated[Seconds, About(MANNERS, "The pause between any two requests of a run.", "SECONDS")] = 0
+    ignore_robots: Annotated[bool, About(MANNERS, "For your own sites: disregard robots.txt and nofollow.")] = False
+    ignore_crawl_delay: Annotated[bool, About(MANNERS, "For your own sites: disregard Crawl-delay.")] = False
+
+    user_agent: Annotated[str, About(NETWORK, "Who is asking.", "TEXT")] = f"netrake/{VERSION} (web crawler)"
+    header: Annotated[
+        Sequence[str], About(NETWORK, "A header for the sites that you name.", "'NAME: VALUE'", secret=True)
+    ] = ()
+    cookies: Annotated[
+        str | None, About(NETWORK, "Start with the cookies in a cookies.txt.", "FILE", secret=True, path=True)
+    ] = None
+    proxy: Annotated[
+        str | None, About(NETWORK, "An HTTP proxy, in place of the usual proxy variables.", "ADDRESS", secret=True)
+    ] = None
+    timeout: Annotated[
+        Annotated[float, Meta(gt=0, le=10**9)],
+        About(NETWORK, "Time for one answer; each 10 KB received adds a second.", "SECONDS"),
+    ] = 30.0
+    retries: Annotated[Count, About(NETWORK, "Further tries after a failure that may pass.", "N")] = 2
+    ca_file: Annotated[
+        str | None, About(NETWORK, "Also trust the certificate issuers in this PEM file.", "FILE", path=True)
+    ] = None
+    insecure: Annotated[bool, About(NETWORK, "Accept certificates that cannot be trusted.")] = False
+    resolve: Annotated[Sequence[str], About(NETWORK, "Connect to this IP address for this name.", "NAME=IP")] = ()
+    allow_private: Annotated[
+        bool, About(NETWORK, "Let links and redirects lead to loopback, private and link-local addresses.")
+    ] = False
+    workers: Annotated[
+        Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
+    ] = None
+
+    keep_pages: Annotated[bool, About(KEEPING, "Keep each page as it was received.")] = True
+
+    output: Annotated[
+        str | None, About(OUTPUT, "The job folder. By default it is named after the first source.", "JOB", path=True)
+    ] = None
+    export: Annotated[
+        str | None, About(OUTPUT, "Write a table to a .csv, .xlsx, .jsonl, .parquet or .warc.gz.", "FILE", path=True)
+    ] = None
+    table: Annotated[str | None, About(OUTPUT, "The table for --export; pages by default.", "TABLE")] = None
+    columns: Annotated[str | None, About(OUTPUT, "The columns for --export, in order.", "A,B")] = None
+
+
+class Setting(NamedTuple):
+    name: str
+    flag: str
+    about: About
+    kind: Any
+    default: Any
+
+    @property
+    def repeatable(self) -> bool:
+        return get_origin(self.kind) is Sequence
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        literals = [kind for kind in (self.kind, *get_args(self.kind)) if get_origin(kind) is Literal]
+        return get_args(literals[0]) if literals and self.about.value != "N" else ()
+
+
+@cache
+def described() -> dict[str, Setting]:
+    """Each setting by name, in the order declared."""
+    found, defaults = {}, Settings()
+    for name, hint in get_type_hints(Settings, include_extras=True).items():
+        kind, *limits, about = get_args(hint)
+        flag = about.flag or "--" + name.replace("_", "-")
+        found[name] = Setting(name, flag, about, Annotated[kind, *limits] if limits else kind, getattr(defaults, name))
+    return found
+
+
+def names_in(*groups: str) -> list[str]:
+    return [name for name, setting in described().items() if setting.about.group in groups]
+
+
+def limit(value: int | Unlimited | None) -> float:
+    return value if isinstance(value, int) else float("inf")
+
+
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Values from a command line, Python or `job.toml`, each as its setting's type."""
+    known = described()
+    for name in given.keys() - known.keys():
+        near = difflib.get_close_matches(name, known, 1)
+        raise UsageError(f"There is no setting '{name}'. " + (f"Did you mean {near[0]}?" if near else "See --help."))
+    return {name: _convert(known[name], value) for name, value in given.items() if value is not None}
+
+
+def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
+    """`settings` with checked values laid over them. Repeatable settings add up."""
+    new = dict(given)
+    for name, value in given.items():
+        if described()[name].repeatable:
+            new[name] = (*(old for old in getattr(settings, name) if old not in value), *value)
+    return msgspec.structs.replace(settings, **new)
+
+
+_UNITS = {"SECONDS": {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}, "BYTES": {"kb": 1e3, "mb": 1e6, "gb": 1e9}}
+_EXPECTED = {"N": "a whole number", "SECONDS": "seconds, such as 0.5, 30 or 10m", "BYTES": "a size, such as 50MB"}
+
+
+def _convert(setting: Setting, value: Any) -> Any:
+    if setting.repeatable:
+        if setting.name == "header" and isinstance(value, Mapping):
+            value = [f"{name}: {text}" for name, text in value.items()]
+        items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
+        return tuple(_convert(setting._replace(kind=str), item) for item in items)
+
+    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if setting.name == "columns" and isinstance(plain, list | tuple):
+        plain = ",".join(map(str, plain))
+    if isinstance(plain, str) and setting.about.value in _EXPECTED:
+        amount = re.fullmatch(r"(\d*\.?\d+) ?([a-z]*)", plain.strip().lower())
+        factor = amount and {"": 1, **_UNITS.get(setting.about.value, {})}.get(amount[2])
+        if amount and factor:
+            number = float(amount[1]) * factor
+            plain = int(number) if number.is_integer() else number
+    try:
+        plain = msgspec.convert(plain, setting.kind)
+        if isinstance(plain, str):
+            plain.encode()
+    except UnicodeError:
+        raise UsageError(f"{value!r} is not valid UTF-8. Rename it, or type it again.") from None
+    except msgspec.ValidationError as error:
+        wanted = " or ".join(setting.choices) or _EXPECTED.get(setting.about.value, "text")
+        least = re.search(r">(=?) (\d)", str(error))
+        wanted += f", {'from' if least[1] else 'above'} {least[2]}" if least else ""
+        raise UsageError(
+            f"{setting.flag} takes {wanted if setting.about.value else 'true or false'}, not {value!r}."
+        ) from None
+    if setting.about.path and plain != "-":
+        return os.path.abspath(os.path.expanduser(plain))  # noqa: PTH100, PTH111  (pathlib would slow --help)
+    return plain

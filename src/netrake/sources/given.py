@@ -1,0 +1,85 @@
+"""What a SOURCE on the command line is: an address, a range, or something on disk."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from netrake.errors import UsageError
+from netrake.fetch.local import file_url, path_of
+from netrake.scope.address import is_ip, name_of, parse_typed, split, without_credentials
+from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, ending_of
+from netrake.sources import ranges
+
+_LIST_ENDINGS = ("txt", "csv", "tsv", "xlsx", "xls", "ods", "jsonl", "parquet")
+
+
+def settled(source: str) -> str:
+    """A source in the form that a job stores, which means the same from any folder. Raises UsageError."""
+    text = source.strip()
+    path = path_of(text) if text.lower().startswith("file:") else Path(os.path.expanduser(source))  # noqa: PTH111
+    ending = ending_of(text)
+    if text and os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
+        if path.is_dir():
+            return file_url(str(path.resolve())).rstrip("/") + "/"
+        if ending in _LIST_ENDINGS:
+            raise UsageError(f"{source} is not a page. To read the addresses in it, use --from {source}.")
+        return file_url(str(path.resolve()))
+    if text == "-":
+        raise UsageError("To read addresses from stdin, use --from -.")
+    on_disk = re.match(r"file:|[.~\\]|/(?!/)|[a-z]:[\\/]", text, re.IGNORECASE)
+    if on_disk or ("/" not in text and ending in (*LOCAL_PAGE_ENDINGS, *_LIST_ENDINGS)):
+        raise UsageError(f"There is no file or folder {source}. Check the path, or write a web address with https://.")
+    shown = without_credentials(text)[:200]
+    try:
+        if ranges.count(text) and " " in text and "://" not in text:
+            raise ValueError("it holds a space")
+        parse_typed(next(ranges.expand(text)))
+    except UsageError:
+        raise
+    except ValueError as error:
+        raise UsageError(
+            f"Cannot use '{shown}': {error}. Give an address like https://example.com/, or a file or folder."
+        ) from None
+    return shown if len(text) <= 200 else without_credentials(text)
+
+
+def spellings(url: str) -> list[str]:
+    """The addresses that a bare name may stand for, in the order to try them."""
+    _, host, rest = split(url)
+    name = name_of(host)
+    hosts = [host] if is_ip(name) or name.startswith("www.") or "." not in name else [host, "www." + host]
+    return [f"{scheme}://{each}{rest}" for scheme in ("https", "http") for each in hosts]
+
+
+class Found(NamedTuple):
+    url: str
+    level: int
+    kind: str  # "page", "file", "depth" for a folder that is too deep, or else what went wrong
+
+
+def walk_folder(url: str, most_levels: float, leave_out: Path) -> Iterator[Found]:
+    """Everything in a local folder, by name. Linked folders are not entered, so the walk ends."""
+    stack = [(str(path_of(url)), 0)]
+    while stack:
+        folder, level = stack.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            yield Found(file_url(folder) + "/", level, error.strerror or "it cannot be listed")
+            continue
+        deeper = []
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                yield Found(
+                    file_url(entry.path),
+                    level,
+                    "page" if ending_of(entry.name.replace("?", "")) in LOCAL_PAGE_ENDINGS else "file",
+                )
+            elif level >= most_levels:
+                yield Found(file_url(entry.path) + "/", level + 1, "depth")
+            elif entry.path != str(leave_out):
+                deeper.append((entry.path, level + 1))
+        stack += reversed(deeper)
