@@ -1,0 +1,5 @@
+"""A page, or one element of it, as Markdown."""
+
+from netrake.read.text.render import element_markdown
+
+__all__ = ["element_markdown"]
