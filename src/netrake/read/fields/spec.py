@@ -1,0 +1,147 @@
+"""The fields file. Users keep these files, so a key may be added but never removed or given another meaning."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from netrake.errors import UsageError
+from netrake.read.fields.selectors import fault, is_xpath
+
+_TAKE = re.compile(r"text|html|images|markdown|@[^\s@\"'<>/=]+")
+_QUICK_ATTRIBUTE = re.compile(r"(.*)(@[\w:.-]+)", re.DOTALL)
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """Where one value is, and what to take from there."""
+
+    select: str
+    take: str = "text"
+    xpath: str | None = None
+    without: tuple[str, ...] = ()
+    after: str | None = None
+    before: str | None = None
+    all: bool = False
+
+
+class Fields(Struct, omit_defaults=True, kw_only=True):
+    """Named fields, read once from a page or once from each match of `rows`."""
+
+    rows: str | None = None
+    fields: dict[str, Field] = {}
+
+    def to_toml(self) -> str:
+        """The text of the fields file."""
+        return msgspec.toml.encode(self).decode()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fields file."""
+        try:
+            Path(path).write_text(self.to_toml(), encoding="utf-8")
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error.strerror}; choose another place") from error
+
+
+def load_fields(given: str | os.PathLike[str] | Mapping[str, Any] | Fields) -> Fields:
+    """Checked fields, from the path of a fields file, a dict of the same shape, or fields."""
+    if isinstance(given, Fields):
+        return _checked(given)
+    if isinstance(given, Mapping):
+        return _checked(_from_table(given))
+    try:
+        return _checked(_from_table(_read_toml(Path(given))))
+    except UsageError as error:
+        raise UsageError(f"{given}: {error}") from error
+
+
+def quick_fields(given: Iterable[str], onto: Fields | None = None) -> Fields:
+    """Fields from `NAME=SELECTOR` and `NAME=SELECTOR@ATTRIBUTE`. They replace those of `onto` with the same name."""
+    added: dict[str, Field] = {}
+    for text in given:
+        name, _, selector = (part.strip() for part in text.partition("="))
+        if not name or not selector or "[" in name:
+            raise UsageError(f"the field {text!r} is not NAME=SELECTOR; write it like price=.price or link=a@href")
+        if name in added:
+            raise UsageError(f"field {name!r} is given twice; rename one")
+        if parts := _QUICK_ATTRIBUTE.fullmatch(selector):
+            added[name] = Field(parts[1].rstrip("/ ") or ".", take=parts[2])
+        else:
+            added[name] = Field(selector)
+    onto = onto or Fields()
+    return _checked(Fields(rows=onto.rows, fields=onto.fields | added))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"cannot read the fields file: {error.strerror}; check the path") from error
+    except UnicodeDecodeError as error:
+        raise UsageError("the fields file is not UTF-8 text; save it as UTF-8") from error
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if re.search(r"=\s*\[?[“”‘’„]", text):
+            way_out = "replace the curly quotes with straight ones"
+        elif odd := re.search(r"[\0\xa0\u200b\u202f\u3000\ufeff]", text):
+            way_out = f"remove the invisible character U+{ord(odd[0]):04X} and save it as UTF-8"
+        else:
+            way_out = "each line is [fields.NAME] or key = 'value'"
+        raise UsageError(f"not valid TOML: {error}; {way_out}") from error
+
+
+def _from_table(table: Mapping[str, Any]) -> Fields:
+    for key in table:
+        if key not in Fields.__struct_fields__:
+            raise UsageError(f"unknown key {key!r}; the top level has rows and fields, as in [fields.{key}]")
+    rows, fields = table.get("rows"), table.get("fields", {})
+    if not isinstance(rows, str | None):
+        raise UsageError("rows is one selector, as in rows = 'div.product'")
+    if not isinstance(fields, Mapping):
+        raise UsageError("fields is a table of named fields; begin each with [fields.NAME]")
+    return Fields(rows=rows, fields={name: _field(name, spec) for name, spec in fields.items()})
+
+
+def _field(name: str, spec: object) -> Field:
+    if not isinstance(spec, Mapping) or "select" not in spec:
+        raise UsageError(f"field {name!r} has no select; put select = 'SELECTOR' under [fields.{name}]")
+    for key in spec:
+        if key not in Field.__struct_fields__:
+            way_out = f"use {', '.join(Field.__struct_fields__)}"
+            if key == "rows":
+                way_out = "move it above the first field"
+            raise UsageError(f"field {name!r} has the unknown key {key!r}; {way_out}")
+    try:
+        return msgspec.convert(spec, Field)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"field {name!r}: {error}; without is a list, all is true or false, the rest text") from error
+
+
+def _checked(fields: Fields) -> Fields:
+    if not fields.fields:
+        raise UsageError("there are no fields; add one, such as [fields.price] with select = '.price'")
+    if fields.rows is not None:
+        _check_selector("rows", fields.rows, is_xpath(fields.rows))
+    for name, field in fields.fields.items():
+        owner = f"field {name!r}"
+        for selector in (field.select, *field.without):
+            _check_selector(owner, selector, is_xpath(selector))
+        if field.xpath is not None:
+            _check_selector(owner, field.xpath, xpath=True)
+        if not _TAKE.fullmatch(field.take):
+            raise UsageError(f"{owner} cannot take {field.take!r}; use text, html, images, markdown or @ATTRIBUTE")
+        if field.take == "images" and (field.after or field.before):
+            raise UsageError(f"{owner} takes images, which after and before cannot cut; remove them")
+    return fields
+
+
+def _check_selector(owner: str, selector: str, xpath: bool) -> None:
+    if problem := fault(selector, xpath):
+        kind = "XPath" if xpath else "CSS (XPath begins with / or ./)"
+        raise UsageError(f"{owner}: the selector {selector!r} is not valid {kind}: {problem}")

@@ -1,0 +1,129 @@
+"""Choosing among proposed fields by what they give on the other pages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from turbohtml import Node
+
+from netrake.read.document import Document
+from netrake.read.fields import Field
+from netrake.read.fields.apply import cut, field_values
+from netrake.read.learn.proposals import Proposal, cuts, proposals, with_cut
+from netrake.read.learn.sightings import Sighting, folded, text_nodes
+
+_MATCHES = 60  # looked at on each page
+
+
+class Sample:
+    """A page, or a row of one, to try fields on."""
+
+    def __init__(self, document: Document, top: Node) -> None:
+        self.document, self.top = document, top
+        self.text = "\n".join(folded(node.data) for node, _ in text_nodes(top))
+        self._read: dict[Field, list[str]] = {}
+
+    def values(self, field: Field) -> list[str]:
+        """What each match gives. Many proposals differ only in their cut, so the uncut texts are kept."""
+        uncut = replace(field, after=None, before=None)
+        if uncut not in self._read:
+            self._read[uncut] = list(islice(field_values(self.document, self.top, uncut), _MATCHES))
+        return [value for text in self._read[uncut] if (value := cut(text, field.after, field.before))]
+
+    def shows(self, label: str) -> bool:
+        """Whether the label is anywhere in the text."""
+        return folded(label).rstrip(":s") in self.text
+
+
+class _Trial(NamedTuple):
+    proposal: Proposal
+    sighting: Sighting
+    example: Sample
+    results: dict[Sample, list[str]]
+
+
+def best_field(name: str, value: str, examples: dict[Sample, list[Sighting]], samples: list[Sample]) -> Field | None:
+    """The field that gives the value on an example and is likeliest to give its like elsewhere."""
+    trials = [
+        _Trial(proposal, sighting, example, {sample: sample.values(proposal.field) for sample in samples})
+        for example, sightings in islice(examples.items(), 3)
+        for sighting in sightings
+        for proposal in _fitting(value, sighting, example)
+    ]
+    # Where a plain label stands before the value, the pages without that label have no such value.
+    lacking: dict[Sighting, set[Sample]] = defaultdict(set)
+    # Separate places that agree on another page too, such as the heading and the title, bear each other out.
+    witnesses: dict[tuple[Sample, str], set[Sighting]] = defaultdict(set)
+    for trial in trials:
+        proposal = trial.proposal
+        if proposal.plain and proposal.weight > 3:
+            lacking[trial.sighting] |= {sample for sample in samples if not sample.shows(proposal.label)}
+        for sample, found in trial.results.items():
+            if found and proposal.weight > 2:
+                witnesses[sample, folded(found[0])].add(trial.sighting)
+    best = max(trials, key=lambda t: _score(name, t, lacking[t.sighting], witnesses), default=None)
+    return best.proposal.field if best else None
+
+
+def _fitting(value: str, sighting: Sighting, example: Sample) -> Iterator[Proposal]:
+    """The proposals whose first match on the example is the value."""
+    if sighting.attribute and sighting.whole:  # the user may have given an address as the page spells it
+        value = example.document.absolute(value) or value if sighting.attribute in ("href", "src") else value
+    wanted, bonus = folded(value), sighting.weight
+    for proposal in proposals(sighting, example.top):
+        text = next((text for text in example.values(proposal.field) if wanted in folded(text)), "")
+        for after, before, weight in cuts(value, text):
+            fitted = with_cut(proposal, after, before, weight + bonus)
+            if folded(next(iter(example.values(fitted.field)), "")) == wanted:
+                yield fitted
+
+
+def _score(name: str, trial: _Trial, lacking: set[Sample], witnesses: dict[tuple[Sample, str], set[Sighting]]) -> float:
+    proposal, field = trial.proposal, trial.proposal.field
+    value = trial.results[trial.example][0]
+    others = {sample: found for sample, found in trial.results.items() if sample is not trial.example}
+    score = proposal.weight - len(field.select) / 2000
+
+    words = [word for word in re.findall(r"[^\W\d_]{3,}", name.lower())]
+    named = any(word in (proposal.label or field.select).lower() for word in words)
+    # A selector that matches other things too is right only as long as the order holds.
+    crowded = any(len(set(found)) > 1 for found in trial.results.values())
+    score += 0.5 * named - (0.0 if not crowded else 0.4 if proposal.label or named else 1.0)
+    if proposal.label and not proposal.plain:
+        # Text before the value that no other page has is probably this page's data.
+        score -= 0.3 if any(sample.shows(proposal.label) for sample in others) else 0.9 if not others else 2.0
+    if not others:
+        return score
+
+    counts = not proposal.label and (crowded or ":nth-of-type" in field.select or "][" in (field.xpath or ""))
+    fits = []
+    for sample, found in others.items():
+        if sample in lacking and (counts or not found):
+            fits.append(0.0 if found else 0.75)
+        elif found:
+            fits.append(_likeness(value, found[0]) + 0.08 * (len(witnesses[sample, folded(found[0])]) > 1))
+        else:
+            fits.append(0.0)
+    # What is the same on every page is more likely a menu entry than the page's own value.
+    varies = any(found and found[0] != value for found in others.values())
+    return score + 5 * fmean(fits) + 1.5 * varies
+
+
+def _likeness(example: str, other: str) -> float:
+    """From 0 to 1, how much another page's value looks like the example."""
+    if other.endswith(":") and not example.endswith(":"):
+        return 0.0
+    short, long = sorted((len(example) + 6, len(other) + 6))
+    first, second = _traits(example), _traits(other)
+    same = sum(a == b for a, b in zip(first, second, strict=True)) / len(first)
+    return 0.3 + 0.55 * same**2 + 0.15 * min(1.0, 2 * short / long)
+
+
+def _traits(text: str) -> tuple[object, ...]:
+    digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
+    brief = len(text) < 25
+    return digits > letters, letters == 0, brief and digits > 0, bool(re.search("[$€£¥%]", text)), brief and ":" in text
