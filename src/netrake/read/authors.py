@@ -1,0 +1,46 @@
+"""Names out of bylines."""
+
+import re
+
+BY = (
+    r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|started|created|geschrieben|verfasst"
+    r"|veröffentlicht|erstellt|ein (?:artikel|beitrag|kommentar)|écrit|publié|rédigé|escrito|publicado|scritto) )?"
+    r"(?:by|von|par|por|door)\b:?|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?[:：]"
+)
+_LEAD = re.compile(
+    rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b|di (?=(?-i:[A-Z])))\s*",
+    re.IGNORECASE,
+)
+_TAIL = re.compile(
+    r" [-|–—·•/] | ?[|·•(]|,? (?:on|am|le|el|in|at|for|für|from)(?: |$)|,? ?\b(?i:updated|published|posted|last|reviewed|edited|follow)\b"
+    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? \d| is an? "
+)
+_NOBODY = {"", "author", "authors", "autor", "unknown", "null", "none", "undefined", "n/a", "name", "by", "super user"}
+_PARTICLES = {"and", "und", "et", "y", "e", "&", "de", "da", "di", "del", "der", "den", "van", "von", "la", "le", "the"}
+_NOT_IN_NAMES = re.compile(
+    r"\b(?:share|comments?|read|more|about|posts?|profile|log ?in|sign|subscribe|search|view|our|your|all|menu|home"
+    r"|reply|contact|date|category|price|popularity|rating|authors?|views?)\b|[?!:=<>{}$€£%]",
+    re.IGNORECASE,
+)
+
+
+def declared_name(text: str) -> str | None:
+    """A declared author without a leading `By`. An address or a placeholder is not a name."""
+    if lead := _LEAD.match(text):
+        text = text[lead.end() :]
+    is_address = "://" in text or text.startswith(("/", "www.", "#")) or "@" in text
+    return None if is_address or text.lower() in _NOBODY or text.isdecimal() or len(text) > 300 else text
+
+
+def shown_name(text: str, handle: bool = False) -> str | None:
+    """The names at the start of a byline, if they look like names. A `handle` may be one word in lower case."""
+    if lead := _LEAD.match(text):
+        text = text[lead.end() :]
+    name = declared_name(_TAIL.split(text[:200], 1)[0].strip(" ,;:-–—|"))
+    if not name or len(name) < 2 or _NOT_IN_NAMES.search(name):
+        return None
+    words = name.split()
+    if len(words) > (10 if "," in name or not _PARTICLES.isdisjoint(words) else 5) or not any(map(str.isalpha, name)):
+        return None
+    lower = [word for word in words if word.islower() and word not in _PARTICLES]
+    return name if not lower or (handle and len(words) <= 2) else None

@@ -1,0 +1,85 @@
+"""Microdata and RDFa Lite, which nest items in the same way under different attribute names."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from netrake.read.declared.items import VALUE_ATTRIBUTES, Item, Node, leaf, short_name, types_of
+from netrake.read.document import Document
+
+_MOST_SHARED = 10_000  # values copied by itemref, which could otherwise multiply without bound
+
+
+class _Syntax(NamedTuple):
+    source: str
+    scope: str
+    type: str
+    property: str
+    id: str
+
+
+_MICRODATA = _Syntax("microdata", "itemscope", "itemtype", "itemprop", "itemid")
+_RDFA = _Syntax("rdfa", "typeof", "typeof", "property", "resource")
+
+
+def read_attributes(document: Document) -> list[Item]:
+    marked = document.tree.select("[itemprop], [itemscope], [typeof]")
+    if not marked:
+        return []
+    items = _read(marked, _MICRODATA)
+    if any(element.attr("typeof") for element in marked):
+        items += _read(document.tree.select("[typeof], [property]"), _RDFA)
+    return items
+
+
+def _read(marked: list[Element], syntax: _Syntax) -> list[Item]:
+    scope_selector = f"[{syntax.scope}]"
+    nodes: dict[Element, Node] = {}
+    loose: dict[Element, tuple[list[str], object]] = {}  # properties outside every item
+    tops: list[Element] = []
+    for element in marked:
+        written = (element.attr(syntax.property) or "").split()
+        names = [short_name(name) for name in written if not name.startswith(("og:", "article:", "fb:", "twitter:"))]
+        value: object
+        if syntax.scope in element.attrs:
+            value = nodes[element] = {"@type": (element.attr(syntax.type) or "").split()}
+            if name := element.attr(syntax.id):
+                nodes[element]["@id"] = name
+        elif names:
+            value = leaf(element, "content", VALUE_ATTRIBUTES.get(element.tag), "datetime", "resource")
+        else:
+            continue
+        parent = element.parent
+        owner = parent.closest(scope_selector) if names and isinstance(parent, Element) else None
+        if owner in nodes:
+            _add(nodes[owner], names, value)
+        else:
+            if element in nodes:
+                tops.append(element)
+            if names:
+                loose[element] = (names, value)
+    if syntax is _MICRODATA and loose:
+        _follow_itemrefs(nodes, loose)
+    items = [Item(syntax.source, nodes[top], top, types_of(nodes[top])) for top in tops]
+    return [item for item in items if any(not key.startswith("@") for key in item.node)]
+
+
+def _add(node: Node, names: list[str], value: object) -> None:
+    for name in names:
+        if not name.startswith("@"):
+            node.setdefault(name, []).append(value)
+
+
+def _follow_itemrefs(nodes: dict[Element, Node], loose: dict[Element, tuple[list[str], object]]) -> None:
+    wanted = {element: names.split() for element in nodes if (names := element.attr("itemref"))}
+    if not wanted:
+        return
+    under: dict[str, list[tuple[list[str], object]]] = {}
+    for element, found in loose.items():
+        for holder in (element, *element.ancestors):
+            if isinstance(holder, Element) and (name := holder.attr("id")):
+                under.setdefault(name, []).append(found)
+    shared = ((element, found) for element, ids in wanted.items() for name in ids for found in under.get(name, ()))
+    for element, (names, value) in islice(shared, _MOST_SHARED):
+        _add(nodes[element], names[:10], value)

@@ -1,0 +1,70 @@
+"""How each language writes dates and money, from the Unicode CLDR tables that Babel ships.
+
+Babel and each of its locales take milliseconds to load, so callers come here only after their fast paths fail.
+"""
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+_COMMON = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru", "uk", "tr", "sv", "cs", "id")
+
+
+@lru_cache(maxsize=256)
+def _locale(language: str) -> "Locale | None":
+    from babel import Locale, localedata
+
+    first, *rest = language.split("-")
+    names = (f"{first}_{rest[-1].upper()}", first) if rest else (first,)
+    known = (name for name in names if name.replace("_", "").isalnum() and localedata.exists(name))
+    return next((Locale(*name.split("_")) for name in known), None)
+
+
+@lru_cache(maxsize=256)
+def _months(language: str) -> dict[str, int]:
+    if not language or not (locale := _locale(language)):
+        return {}
+    return {
+        name.casefold().removeprefix("de ").removeprefix("d’").rstrip("."): number
+        for context in ("format", "stand-alone")
+        for width in ("abbreviated", "wide")
+        for number, name in locale.months[context][width].items()
+    }
+
+
+@cache
+def _common_months() -> dict[str, int]:
+    numbers: dict[str, set[int]] = {}
+    for language in _COMMON:
+        for name, number in _months(language).items():
+            numbers.setdefault(name, set()).add(number)
+    return {name: found.pop() for name, found in numbers.items() if len(found) == 1}
+
+
+def month_number(word: str, language: str) -> int | None:
+    """The month that a case-folded word names. Templates often state the wrong language, so others are tried too."""
+    return _months(language).get(word) or _common_months().get(word)
+
+
+def writes_day_first(language: str) -> bool:
+    """Whether 03/04/2024 is surely in April. Sites all over the world state `en-US`, so English settles nothing."""
+    locale = None if language[:2] in ("", "en") else _locale(language)
+    return locale is not None and locale.date_formats["short"].pattern.startswith("d")
+
+
+def decimal_mark(language: str) -> str | None:
+    if language in ("en", "en-US", "en-GB"):
+        return "."
+    locale = _locale(language) if language else None
+    return str(locale.number_symbols["latn"]["decimal"]) if locale else None
+
+
+def local_currency(language: str) -> str | None:
+    """The currency of the country in a tag such as `en-CA`."""
+    if "-" not in language:
+        return None
+    from babel.numbers import get_territory_currencies
+
+    return next(iter(get_territory_currencies(language.rpartition("-")[2])), None)

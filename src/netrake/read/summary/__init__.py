@@ -1,0 +1,183 @@
+"""One value for each key, chosen from all that a page declares about its own subject."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
+
+from netrake.read.authors import declared_name
+from netrake.read.dates import normalise_date
+from netrake.read.declared import Declared
+from netrake.read.declared.items import Number
+from netrake.read.document import Document
+from netrake.read.prices import find_currency, normalise_currency, normalise_price
+from netrake.read.summary.breadcrumb import breadcrumb_claim
+from netrake.read.summary.claims import Claim, claims_at, item_claims, tag_claims
+from netrake.read.summary.offers import normalise_availability, offer_claims
+from netrake.read.summary.subject import find_subjects
+from netrake.read.titles import titles_of
+from netrake.read.values import Value
+from netrake.read.wording import encodable, fold, place, plain, unescaped
+
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE | re.ASCII)
+_DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,20})?", re.ASCII)
+_GTIN = re.compile(r"\d{8}|\d{9}[\dX]|\d{12,14}", re.ASCII)
+
+
+def summarise(document: Document, declared: Declared) -> dict[str, Value]:
+    return _Summary(document, declared).values
+
+
+class _Summary:
+    def __init__(self, document: Document, declared: Declared) -> None:
+        self.document, self.graph = document, declared.graph
+        self.subjects = find_subjects(document, declared) if declared.items else []
+        self.claims = tag_claims(document)
+        self.values: dict[str, Value] = {}
+        self.language = ""
+        self._add_page_claims()
+        if declared.items:
+            self._add_item_claims(declared)
+
+        self._choose_title()
+        for key, normalise in _NORMALISERS.items():
+            if self.subjects or key in self.claims:
+                self._choose(key, normalise)
+        if "price" not in self.values:
+            self.values.pop("currency", None)
+
+    def _add_page_claims(self) -> None:
+        tree = self.document.tree
+        if tree.root and (language := tree.root.attr("lang") or tree.root.attr("xml:lang")):
+            self.claims.setdefault("language", []).insert(0, Claim(language, "html", "lang", tree.root))
+        if link := tree.select_one("link[rel~=canonical i][href]"):
+            self.claims.setdefault("url", []).insert(0, Claim(link.attr("href") or "", "html", "canonical", link))
+
+    def _add_item_claims(self, declared: Declared) -> None:
+        claims = self.claims
+        for key, found in offer_claims(self.graph, self.subjects, self.document.url).items():
+            claims[key] = found + claims.get(key, [])
+        for item in self.subjects[:1]:
+            claims.setdefault("type", []).insert(0, Claim(item.types[0], item.source, "@type", item.element))
+        if site := next((item for item in declared.items if "WebSite" in item.types), None):
+            claims.setdefault("site_name", []).extend(claims_at(self.graph, site, site.node, "name"))
+        if trail := breadcrumb_claim(declared, self.subjects):
+            claims["breadcrumb"] = [trail]
+
+    def _claims(self, key: str) -> Iterable[Claim]:
+        tagged = self.claims.get(key, [])
+        if not self.subjects:
+            return tagged
+        if key in ("url", "language"):
+            return chain(tagged, item_claims(self.graph, self.subjects, key))
+        # Themes put microformat classes on whatever they want styled, so meta tags are trusted more.
+        strong = [item for item in self.subjects if item.source != "microformats"]
+        weak = [item for item in self.subjects if item.source == "microformats"]
+        return chain(item_claims(self.graph, strong, key), tagged, item_claims(self.graph, weak, key))
+
+    def _keep(self, key: str, value: str, claim: Claim) -> None:
+        self.values[key] = Value(encodable(value), claim.source, claim.key, place(claim.element))
+
+    def _choose(self, key: str, normalise: "Callable[[_Summary, str], str | None]") -> None:
+        claims = self._claims(key)
+        if key == "author":
+            claims = _joined_authors(claims)
+        elif key == "currency":
+            claims = chain(
+                claims,
+                (
+                    claim._replace(text=find_currency(claim.text, self.language) or "")
+                    for claim in self.claims.get("price", ())
+                ),
+            )
+        for claim in claims:
+            if value := normalise(self, claim.text):
+                self._keep(key, value, claim)
+                return
+
+    def _choose_title(self) -> None:
+        """A title that the heading repeats wins. The title element counts only then, or if there is no heading."""
+        titles, element = titles_of(self.document), self.document.title_element
+        claims = [(plain(claim.text), claim) for claim in self._claims("title")]
+        tagged = [(self.document.title, Claim(self.document.title, "html", "title", element))] if element else []
+        for text, claim in claims + tagged:
+            if part := titles.as_heading(text):
+                self._keep("title", part, claim)
+                return
+        for text, claim in claims if titles.heading else claims + tagged:
+            if text and (claim.source == "html" or not titles.is_site_name(fold(text))):
+                self._keep("title", titles.without_site(text), claim)
+                return
+
+    def text(self, text: str) -> str:
+        return plain(text)
+
+    def address(self, text: str) -> str | None:
+        text = encodable(unescaped(text).strip())
+        return self.document.absolute(text) if text and not text.startswith(("#", "data:")) else None
+
+    def language_tag(self, text: str) -> str:
+        if match := _LANGUAGE.match(text.strip()):
+            first, script, region = match.groups("")
+            self.language = "-".join(filter(None, (first.lower(), script.title(), region.upper())))
+        return self.language
+
+    def date(self, text: str) -> str | None:
+        return normalise_date(text.strip(), self.language)
+
+    def currency(self, text: str) -> str | None:
+        return normalise_currency(plain(text), self.language)
+
+    def price(self, text: str) -> str | None:
+        if isinstance(text, Number):
+            return str(text) if _DECIMAL.fullmatch(text) else None
+        currency = self.values.get("currency")
+        return normalise_price(plain(text), self.language, currency.value if currency else "")
+
+    def availability(self, text: str) -> str | None:
+        return normalise_availability(text)
+
+    def code(self, text: str) -> str | None:
+        text = plain(text)
+        text = text.partition(":")[2].strip() if text[:4].lower() in ("sku:", "mpn:") else text
+        return text if len(text) <= 80 and text.lower() not in ("n/a", "null", "none", "undefined", "0") else None
+
+    def gtin(self, text: str) -> str | None:
+        digits = text.replace("-", "").replace(" ", "")
+        return digits if _GTIN.fullmatch(digits) else None
+
+    def rating(self, text: str) -> str | None:
+        match = _DECIMAL.search(text[:40].replace(",", "."))
+        return match[0] if match and float(match[0]) else None
+
+
+def _joined_authors(claims: Iterable[Claim]) -> Iterator[Claim]:
+    """Repeats of one property or tag are co-authors."""
+    for _, group in groupby(claims, lambda claim: (claim.source, claim.key.removesuffix(".name"))):
+        named = {name: claim for claim in group if (name := declared_name(plain(claim.text)))}
+        if named:
+            mark = "; " if any("," in name for name in named) else ", "
+            yield next(iter(named.values()))._replace(text=mark.join(named))
+
+
+# In order: dates and money are read in the page's language, and a price in its currency.
+_NORMALISERS: dict[str, Callable[[_Summary, str], str | None]] = {
+    "description": _Summary.text,
+    "url": _Summary.address,
+    "image": _Summary.address,
+    "author": _Summary.text,
+    "language": _Summary.language_tag,
+    "published": _Summary.date,
+    "modified": _Summary.date,
+    "site_name": _Summary.text,
+    "publisher": _Summary.text,
+    "type": _Summary.text,
+    "currency": _Summary.currency,
+    "price": _Summary.price,
+    "availability": _Summary.availability,
+    "brand": _Summary.text,
+    "sku": _Summary.code,
+    "gtin": _Summary.gtin,
+    "mpn": _Summary.code,
+    "rating": _Summary.rating,
+    "breadcrumb": _Summary.text,
+}

@@ -1,0 +1,2 @@
+def guess_product(page, wanted):
+    return {}

@@ -1,0 +1,59 @@
+"""Cleaning and comparing the short texts that the summary and the guesses are made of."""
+
+import re
+from html import unescape
+
+from turbohtml import Element, Text
+
+from netrake.read.document import squash
+
+_SPACE = Text(" ")
+_NOT_WORD = re.compile(r"[\W_]+")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|ul|li|h[1-6])(?: [^<>]*+)?/?>")
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates that a str body or a JSON escape can carry, and UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def unescaped(text: str) -> str:
+    """Only whole entities are replaced, so `?a=1&copy=2` stays as it is."""
+    return _ENTITY.sub(lambda match: unescape(match[0]), text) if "&" in text else text
+
+
+def plain(text: str) -> str:
+    """One line, without the markup and second layer of escaping that templates leave in declared values."""
+    text = unescaped(text)
+    return squash(_TAG.sub(" ", text) if "<" in text else text)
+
+
+def shown_text(element: Element) -> str:
+    """An element's text on one line, without that of scripts, styles and icons."""
+    if element.select_one("br, script, style, svg, div, p"):
+        return squash("".join(_pieces(element)))
+    return squash(element.text)
+
+
+def _pieces(element: Element) -> list[str]:
+    pieces, waiting = [], [*reversed(element.children)]
+    while waiting:
+        node = waiting.pop()
+        if not isinstance(node, Element):
+            pieces.append(node.data if isinstance(node, Text) else "")
+        elif node.tag not in ("script", "style", "svg"):
+            if node.tag in ("br", "div", "p", "li", "td"):
+                pieces.append(" ")
+                waiting.append(_SPACE)
+            waiting.extend(reversed(node.children))
+    return pieces
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, for comparing texts that differ in case, quotes or spacing."""
+    return _NOT_WORD.sub("", text.casefold())
+
+
+def place(element: Element | None) -> str:
+    return encodable(element.css_path()) if element else ""
