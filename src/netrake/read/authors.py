@@ -3,9 +3,9 @@
 import re
 
 BY = (
-    r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|started|created|geschrieben|verfasst"
+    r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|(?:last )?updated|(?:blog ?)?beitrag|started|created|geschrieben|verfasst"
     r"|veröffentlicht|erstellt|ein (?:artikel|beitrag|kommentar)|écrit|publié|rédigé|escrito|publicado|scritto) )?"
-    r"(?:by|von|par|por|door)\b:?|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?[:：]"
+    r"(?:by|von|par|por|door)\b:?|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?(?:[:：]|$)"
 )
 _LEAD = re.compile(
     rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b|di (?=(?-i:[A-Z])))\s*",
@@ -13,13 +13,14 @@ _LEAD = re.compile(
 )
 _TAIL = re.compile(
     r" [-|–—·•/] | ?[|·•(]|,? (?:on|am|le|el|in|at|for|für|from)(?: |$)|,? ?\b(?i:updated|published|posted|last|reviewed|edited|follow)\b"
-    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? \d| is an? "
+    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? \d| is an? | ?[<@]"
+    r"|, (?=(?:[A-Z][A-Za-z]?\.?[A-Z][A-Z.]*|Senior|Staff|Head|Editor|Director|Founder|Chief)\b)"
 )
 _NOBODY = {"", "author", "authors", "autor", "unknown", "null", "none", "undefined", "n/a", "name", "by", "super user"}
 _PARTICLES = {"and", "und", "et", "y", "e", "&", "de", "da", "di", "del", "der", "den", "van", "von", "la", "le", "the"}
 _NOT_IN_NAMES = re.compile(
     r"\b(?:share|comments?|read|more|about|posts?|profile|log ?in|sign|subscribe|search|view|our|your|all|menu|home"
-    r"|reply|contact|date|category|price|popularity|rating|authors?|views?)\b|[?!:=<>{}$€£%]",
+    r"|reply|contact|date|category|price|popularity|rating|authors?|views?|connect|follow)\b|[?!:=<>{}$€£%]",
     re.IGNORECASE,
 )
 

@@ -1,7 +1,7 @@
 """A page's class names, gathered once so that many can be looked for at the cost of one walk of the tree."""
 
 from collections.abc import Container, Iterable
-from itertools import compress, repeat
+from itertools import compress
 
 from turbohtml import Element
 
@@ -12,8 +12,8 @@ from netrake.read.once import once_a_page
 class Classes:
     def __init__(self, document: Document) -> None:
         self.elements = document.tree.select("[class], h1, time")  # the last two, so that they have a position
-        self.values: list[str] = list(map(Element.attr, self.elements, repeat("class"), repeat("")))  # type: ignore[arg-type]
-        self.distinct = list(dict.fromkeys(self.values))
+        self.values = [element.attr("class") or "" for element in self.elements]
+        self.distinct = list(set(self.values))
         self.text = "\0".join(self.distinct).lower()  # the parser lets no NUL into an attribute
 
     def containing(self, words: Iterable[str]) -> set[str]:

@@ -34,7 +34,7 @@ _TIME = re.compile(
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:Z|[-+]\d\d:\d\d)?)?|[12]\d{7}(?:T?\d{6}Z?)?", re.ASCII)
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?", re.ASCII)
 # Every form holds a year or three numbers. This is far quicker to look for than the forms are.
-MAY_HOLD_DATE = re.compile(r"\d(?:\d{3}|[-/.]\d\d?[-/.]\d\d)")
+MAY_HOLD_DATE = re.compile(r"[0-9](?:[0-9]{3}|[-/.][0-9][0-9]?[-/.][0-9]{2})")
 
 
 def normalise_date(text: str, language: str = "") -> str | None:

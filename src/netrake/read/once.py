@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from netrake.read.document import Document
 
@@ -10,12 +9,14 @@ T = TypeVar("T")
 
 
 def once_a_page(work: Callable[[Document], T]) -> Callable[[Document], T]:
-    """The result must not refer to the Document, or neither would ever be freed."""
-    known: WeakKeyDictionary[Document, T] = WeakKeyDictionary()
+    """Keeps the result on the Document, as `functools.cached_property` would."""
+    name = f"_once_{work.__name__}"
 
     def result(document: Document) -> T:
-        if (found := known.get(document)) is None:
-            found = known[document] = work(document)
+        found: T | None = getattr(document, name, None)
+        if found is None:
+            found = work(document)
+            setattr(document, name, found)
         return found
 
     return result

@@ -15,7 +15,11 @@ class Regions:
     """A wrapper that also holds the page's heading says nothing about its parts, whatever it is called."""
 
     def __init__(self, heading: Element | None) -> None:
-        self._aside: dict[object, bool] = dict.fromkeys((heading, *heading.ancestors) if heading else (), False)
+        self._holders = {heading, *heading.ancestors} if heading else set()
+        self._aside: dict[object, bool] = dict.fromkeys(self._holders, False)
+
+    def holds_heading(self, element: Element) -> bool:
+        return element in self._holders or element.tag in ("body", "html")
 
     def is_aside(self, element: Element) -> bool:
         unknown = []

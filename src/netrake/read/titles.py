@@ -12,6 +12,7 @@ _SEPARATOR = re.compile(r"( [-|–—·•»«›>/:~]{1,2} | ?[|｜] ?|: )")
 _LOGO = (
     '[class*=logo i], [id*=logo i], .site-title, .site-name, #site-title, .blog-title-link, nav, dialog, a[href="/"]'
 )
+_WORD = re.compile(r"\w+")
 _LONGEST = 400
 
 
@@ -19,72 +20,73 @@ class Titles:
     """What the title tags and the headings say of each other."""
 
     def __init__(self, document: Document) -> None:
-        self._host = document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
-        self._site_names = []
-        tagged = [document.title]
+        self._url = document.url
+        self._site_names: list[str] = []
+        self._tagged = [document.title]
         for name, content, _ in document.metas:
-            if name in ("og:title", "twitter:title"):
-                tagged.append(plain(content))
+            if name in ("og:title", "twitter:title") and len(self._tagged) < 4:
+                self._tagged.append(plain(content))
             elif name in ("og:site_name", "application-name") and len(self._site_names) < 4:
                 self._site_names.append(fold(content))
-        self.tagged = [fold(title[:_LONGEST]) for title in dict.fromkeys(tagged[:4]) if title]
-        self.heading: Element | None = None
-        self.heading_text = self.folded_heading = ""
-        self._find_heading(document)
+        self.heading, self.heading_text = self._find_heading(document)
 
-    def _find_heading(self, document: Document) -> None:
+    def _find_heading(self, document: Document) -> tuple[Element | None, str]:
+        """The heading that the title tags repeat best; failing that, the first h1 that is not the site's logo."""
         best = 0.0
+        found: tuple[Element | None, str] = None, ""
         for tag in ("h1", "h2", "h3"):
-            for element in document.tree.select(tag)[:12]:
-                text = shown_text(element).rstrip("¶#\u200b ") if tag == "h1" else " ".join(element.text.split())
+            for element in document.tree.select(tag)[: 12 if tag == "h1" else 6]:
+                text = shown_text(element).rstrip("¶#\u200b ")
+                if text and text in self._tagged and not (self._site_names and fold(text) in self._site_names):
+                    return element, text
                 folded = fold(text) if len(text) <= _LONGEST else ""
-                if not folded:
+                if not folded or self.is_site_name(folded) or (tag == "h1" and _is_logo(element)):
                     continue
-                score = 0.0
-                for title in self.tagged:
-                    if folded in title:
-                        score = max(score, len(folded) / len(title))
-                if score < 1 and (self.is_site_name(folded) or (tag == "h1" and _is_logo(element))):
-                    continue
-                if tag == "h1":
-                    score += 0.3
-                elif score < 0.4:
-                    continue
-                if score > best:
-                    best, self.heading, self.heading_text, self.folded_heading = score, element, text, folded
+                shares = [len(folded) / len(title) for title in map(fold, self._tagged) if folded in title]
+                score = max(shares, default=0) + (0.3 if tag == "h1" else 0)
+                if score > best and (tag == "h1" or score > 0.4):
+                    best, found = score, (element, text)
             if best > 0.3:
-                return
+                break
+        return found
 
     def is_site_name(self, folded: str) -> bool:
         if folded in self._site_names:
             return True
-        host = self._host.replace("-", "")
+        host = self._url.partition("//")[2].partition("/")[0].removeprefix("www.").replace("-", "")
         return folded.removeprefix("www") == host.replace(".", "") or folded in host.split(".")[:-1]
 
     def names_page(self, name: str) -> bool:
         """Whether the heading or a title tag says much the same as this name."""
-        folded = fold(name[:_LONGEST])
+        folded = fold(name)
         return bool(folded) and any(
             title
             and (
                 (folded in title and len(folded) > 0.3 * len(title))
                 or (title in folded and len(title) > 0.6 * len(folded))
             )
-            for title in (self.folded_heading, *self.tagged)
+            for title in map(fold, (self.heading_text, *self._tagged))
         )
 
     def as_heading(self, title: str) -> str | None:
         """The parts of a title that the heading repeats: `Kettles | Shop` under the heading `Kettles` gives `Kettles`."""
-        if title == self.heading_text:
-            return title
-        if not self.folded_heading or self.folded_heading not in fold(title[:_LONGEST]):
+        heading = fold(self.heading_text)
+        if not heading or heading not in fold(title):
             return None
         pieces = _SEPARATOR.split(title[:_LONGEST], 8)
         for start in range(0, len(pieces), 2):
             for end in range(start + 1, len(pieces) + 1, 2):
-                if fold(part := "".join(pieces[start:end])) == self.folded_heading:
+                if fold(part := "".join(pieces[start:end])) == heading:
                     return part
         return None
+
+    def likeness(self, title: str) -> float:
+        """From 0 to 1, how far a title and the heading use the same words. A few words in common mean nothing."""
+        ours, theirs = (
+            set(_WORD.findall(text[:_LONGEST].lower())) for text in (self.heading_text, self.without_site(title))
+        )
+        share = len(ours & theirs) / (len(ours | theirs) or 1)
+        return share if share > 0.4 else 0
 
     def without_site(self, title: str) -> str:
         pieces = _SEPARATOR.split(title, 8)

@@ -1,6 +1,7 @@
 """Cleaning and comparing the short texts that the summary and the guesses are made of."""
 
 import re
+from functools import lru_cache
 from html import unescape
 
 from turbohtml import Element, Text
@@ -51,8 +52,13 @@ def _pieces(element: Element) -> list[str]:
 
 
 def fold(text: str) -> str:
-    """Letters and digits alone, for comparing texts that differ in case, quotes or spacing."""
-    return _NOT_WORD.sub("", text.casefold())
+    """The letters and digits at the start, for comparing names that differ in case, quotes or spacing."""
+    return _fold(text[:400])
+
+
+@lru_cache(maxsize=64)  # a page repeats its title in many tags
+def _fold(text: str) -> str:
+    return _NOT_WORD.sub("", text.casefold().replace(" ", ""))
 
 
 def place(element: Element | None) -> str:

@@ -24,12 +24,11 @@ _RDFA = _Syntax("rdfa", "typeof", "typeof", "property", "resource")
 
 
 def read_attributes(document: Document) -> list[Item]:
-    marked = document.tree.select("[itemprop], [itemscope], [typeof]")
-    if not marked:
-        return []
-    items = _read(marked, _MICRODATA)
-    if any(element.attr("typeof") for element in marked):
-        items += _read(document.tree.select("[typeof], [property]"), _RDFA)
+    scopes = document.tree.select("[itemscope], [typeof]")
+    items = []
+    for syntax in (_MICRODATA, _RDFA):
+        if any(syntax.scope in element.attrs for element in scopes):
+            items += _read(document.tree.select(f"[{syntax.property}], [{syntax.scope}]"), syntax)
     return items
 
 

@@ -31,18 +31,16 @@ _CLASSIC = {
 }
 # Style sheets use h- for heights, as in h-full, so only the published vocabularies count.
 _VOCABULARIES = "entry|card|event|product|review-aggregate|review|recipe|feed|cite|adr|geo|item|resume"
-_ROOT_WORDS = (
-    re.compile(rf"h-?(?:{_VOCABULARIES})\b"),
-    re.compile(r"v(?:card|event)\b"),
-)  # two, for their fixed starts
-_ROOTS = {f"h-{name}" for name in _VOCABULARIES.split("|")} | _CLASSIC.keys()
+_ROOT = re.compile(rf"h-(?:{_VOCABULARIES})\b")
 _CLASSIC_PROPERTIES = {name for _, names in _CLASSIC.values() for name in names}
 _PROPERTY = re.compile(r"(?:p|u|dt|e)-[a-z]{3,}(?:-[a-z]+)*")
 
 
 def read_microformats(document: Document) -> list[Item]:
     classes = classes_of(document)
-    present = _ROOTS.intersection(word for pattern in _ROOT_WORDS for word in pattern.findall(classes.text))
+    if not classes.text:
+        return []
+    present = {*_ROOT.findall(classes.text), *(name for name in _CLASSIC if name in classes.text)}
     if not present:
         return []
     known = present | _CLASSIC_PROPERTIES

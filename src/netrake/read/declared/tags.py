@@ -1,19 +1,20 @@
 """The formats that live in meta tags: Open Graph, Twitter cards, Dublin Core and citation tags."""
 
 import re
+from functools import lru_cache
 
 from netrake.read.declared.items import Item, Leaf
 from netrake.read.document import Document
 
-_PREFIX = re.compile(r"(og|article|product|book|profile|music|video|twitter):|(dc|dcterms)[.:]|(citation)_")
-_SOURCES = {"twitter": "twitter", "dc": "dublincore", "dcterms": "dublincore", "citation": "citation"}
-_OWN_PREFIXES = {"og", *_SOURCES}  # these say only which format it is, so field names go without them
+# The first group is for prefixes that say only which format it is. Field names go without those.
+_PREFIX = re.compile(r"(og:|twitter:|dc[.:]|dcterms[.:]|citation_)|(?:article|product|book|profile|music|video):")
+_SOURCES = {"tw": "twitter", "dc": "dublincore", "ci": "citation"}
 
 
+@lru_cache(maxsize=512)
 def source_of(name: str) -> str:
     """The format that a meta tag's lower-case name belongs to."""
-    match = _PREFIX.match(name)
-    return _SOURCES.get(match[match.lastindex or 0], "opengraph") if match else "html"
+    return _SOURCES.get(name[:2], "opengraph") if _PREFIX.match(name) else "html"
 
 
 def read_tags(document: Document) -> list[Item]:
@@ -21,10 +22,8 @@ def read_tags(document: Document) -> list[Item]:
     items: dict[str, Item] = {}
     for name, content, element in document.metas:
         if content and (match := _PREFIX.match(name)):
-            prefix = match[match.lastindex or 0]
-            source = _SOURCES.get(prefix, "opengraph")
+            source = source_of(name)
             if source not in items:
                 items[source] = Item(source, {}, element, [])
-            field = name[match.end() :] if prefix in _OWN_PREFIXES else name
-            items[source].node.setdefault(field, []).append(Leaf(element, "content"))
+            items[source].node.setdefault(name.removeprefix(match[1] or ""), []).append(Leaf(element, "content"))
     return list(items.values())

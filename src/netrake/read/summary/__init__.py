@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from netrake.read.authors import declared_name
 from netrake.read.dates import normalise_date
 from netrake.read.declared import Declared
-from netrake.read.declared.items import Number
+from netrake.read.declared.items import Item, Number
 from netrake.read.document import Document
 from netrake.read.prices import find_currency, normalise_currency, normalise_price
 from netrake.read.summary.breadcrumb import breadcrumb_claim
@@ -30,18 +30,19 @@ def summarise(document: Document, declared: Declared) -> dict[str, Value]:
 class _Summary:
     def __init__(self, document: Document, declared: Declared) -> None:
         self.document, self.graph = document, declared.graph
-        self.subjects = find_subjects(document, declared) if declared.items else []
+        self.subjects: list[Item] = []
         self.claims = tag_claims(document)
         self.values: dict[str, Value] = {}
         self.language = ""
         self._add_page_claims()
+        if "price" in self.claims:
+            self.claims.setdefault("currency", [])  # the price may name it
         if declared.items:
             self._add_item_claims(declared)
 
         self._choose_title()
-        for key, normalise in _NORMALISERS.items():
-            if self.subjects or key in self.claims:
-                self._choose(key, normalise)
+        for key in _NORMALISERS if self.subjects else filter(self.claims.__contains__, _NORMALISERS):
+            self._choose(key)
         if "price" not in self.values:
             self.values.pop("currency", None)
 
@@ -54,6 +55,10 @@ class _Summary:
 
     def _add_item_claims(self, declared: Declared) -> None:
         claims = self.claims
+        self.subjects = find_subjects(self.document, declared, claims["url"][0].text if "url" in claims else "")
+        # Themes put microformat classes on whatever they want styled, so meta tags are trusted more.
+        self.strong = [item for item in self.subjects if item.source != "microformats"]
+        self.weak = [item for item in self.subjects if item.source == "microformats"]
         for key, found in offer_claims(self.graph, self.subjects, self.document.url).items():
             claims[key] = found + claims.get(key, [])
         for item in self.subjects[:1]:
@@ -69,18 +74,18 @@ class _Summary:
             return tagged
         if key in ("url", "language"):
             return chain(tagged, item_claims(self.graph, self.subjects, key))
-        # Themes put microformat classes on whatever they want styled, so meta tags are trusted more.
-        strong = [item for item in self.subjects if item.source != "microformats"]
-        weak = [item for item in self.subjects if item.source == "microformats"]
-        return chain(item_claims(self.graph, strong, key), tagged, item_claims(self.graph, weak, key))
+        claims = chain(item_claims(self.graph, self.strong, key), tagged)
+        return chain(claims, item_claims(self.graph, self.weak, key)) if self.weak else claims
 
     def _keep(self, key: str, value: str, claim: Claim) -> None:
         self.values[key] = Value(encodable(value), claim.source, claim.key, place(claim.element))
 
-    def _choose(self, key: str, normalise: "Callable[[_Summary, str], str | None]") -> None:
+    def _choose(self, key: str) -> None:
         claims = self._claims(key)
         if key == "author":
-            claims = _joined_authors(claims)
+            # Many sites put their own name in every page's author tag.
+            is_site = titles_of(self.document).is_site_name
+            claims = _joined_authors(one for one in claims if one.source != "html" or not is_site(fold(one.text)))
         elif key == "currency":
             claims = chain(
                 claims,
@@ -90,23 +95,32 @@ class _Summary:
                 ),
             )
         for claim in claims:
-            if value := normalise(self, claim.text):
+            if value := _NORMALISERS[key](self, claim.text):
                 self._keep(key, value, claim)
                 return
 
     def _choose_title(self) -> None:
         """A title that the heading repeats wins. The title element counts only then, or if there is no heading."""
         titles, element = titles_of(self.document), self.document.title_element
-        claims = [(plain(claim.text), claim) for claim in self._claims("title")]
-        tagged = [(self.document.title, Claim(self.document.title, "html", "title", element))] if element else []
-        for text, claim in claims + tagged:
+        claims: dict[str, Claim] = {}
+        for claim in islice(self._claims("title"), 12):
+            claims.setdefault(plain(claim.text), claim)
+        declared = len(claims)
+        if element:
+            claims.setdefault(self.document.title, Claim(self.document.title, "html", "title", element))
+        if exact := claims.get(titles.heading_text or "\n"):
+            self._keep("title", titles.heading_text, exact)
+            return
+        for text, claim in claims.items():
             if part := titles.as_heading(text):
                 self._keep("title", part, claim)
                 return
-        for text, claim in claims if titles.heading else claims + tagged:
-            if text and (claim.source == "html" or not titles.is_site_name(fold(text))):
-                self._keep("title", titles.without_site(text), claim)
-                return
+        named = [text for text in claims if text and not titles.is_site_name(fold(text))]
+        if titles.heading and not any(text in named for text in islice(claims, declared)):
+            return
+        if named := named or list(filter(None, claims)):
+            text = max(named, key=titles.likeness)
+            self._keep("title", titles.without_site(text), claims[text])
 
     def text(self, text: str) -> str:
         return plain(text)

@@ -38,7 +38,7 @@ _TAGS = {
     "published": "article:published_time og:article:published_time og:published_time citation_publication_date "
     "citation_date citation_online_date dcterms.issued dc.date.issued dcterms.created dc.date.created dc.date "
     "dcterms.date parsely-pub-date sailthru.date article:published datepublished pubdate publishdate publish-date "
-    "publish_date published_time publication_date date",
+    "publish_date published-date published_date published_time publication_date date",
     "modified": "article:modified_time og:article:modified_time og:updated_time dcterms.modified dc.date.modified "
     "datemodified last-modified",
     "language": "content-language og:locale dc.language dcterms.language citation_language language",

@@ -3,7 +3,6 @@
 from netrake.read.declared import Declared
 from netrake.read.declared.items import Graph, Item, Leaf, Node, types_of
 from netrake.read.document import Document
-from netrake.read.meta import read_canonical
 from netrake.read.regions import Regions
 from netrake.read.titles import titles_of
 from netrake.read.wording import encodable, fold, plain
@@ -62,21 +61,21 @@ def first_text(graph: Graph, node: Node, *names: str) -> str:
     return ""
 
 
-def find_subjects(document: Document, declared: Declared) -> list[Item]:
+def find_subjects(document: Document, declared: Declared, canonical: str) -> list[Item]:
     """The page's subject as each format describes it, the best first, then the items for the page as a whole."""
     titles, graph = titles_of(document), declared.graph
     regions = Regions(titles.heading)
-    here = {_path(address) for address in (document.url, read_canonical(document)) if address}
+    here = {_path(address) for address in (document.url, canonical) if address}
     candidates = _candidates(declared)
     rivals: dict[tuple[str, str], set[str]] = {}
     judged = []
     for item, kind, is_main in candidates:
         name = first_text(graph, item.node, "headline", "name")
         address = first_text(graph, item.node, "url")
-        path = _path(document.absolute(encodable(address)) or "") if address and here else None
-        holds_heading = (
-            item.source != "jsonld" and titles.heading is not None and item.element in titles.heading.ancestors
-        )
+        if address and "//" not in address:
+            address = document.absolute(encodable(address)) or ""
+        path = _path(address) if address and here else None
+        holds_heading = regions.holds_heading(item.element)
         named = bool(name) and titles.names_page(name)
         if kind == "other" and not is_main and not (named and not titles.is_site_name(fold(name)) and path != ""):
             continue  # most pages declare the business behind the site

@@ -1,27 +1,55 @@
 """Guesses from what a page shows, for the keys that it does not declare."""
 
+import re
+
 from netrake.read.document import Document
+from netrake.read.titles import titles_of
 from netrake.read.values import Value
-from netrake.read.visible.byline import Byline
+from netrake.read.visible.author import guess_author
+from netrake.read.visible.dates import date_in_address, guess_dates
 from netrake.read.visible.page import Page, guess
-from netrake.read.visible.product import guess_product
+from netrake.read.visible.product import guess_product, is_product
 
 _DATES = frozenset(("published", "modified"))
 _PRODUCT = frozenset(("price", "currency", "sku", "availability"))
+_SMALL = 4096
+_MARKED = '[class], time, [rel], [href*="/aut"]'
+# Each branch opens with a plain character, which lets `re` skip quickly to the places worth trying.
+_TEXT_CUES = re.compile(
+    r"[:：$€£¥₹/.年년bBvVpPAESUC-]"
+    r"(?:(?<=[:：$€£¥₹年년])|(?<=\d[-/.])\d|(?<=[bB])[yY]\b|(?<=[vV])on\b|(?<=[pP])[ao]r\b|(?<=A)ut|(?<=[ESUC])[A-Z]{2})"
+)
+_YEAR = re.compile(r" (?:19|20)\d\d(?!\d)")
 
 
 def guess_visible(document: Document, summary: dict[str, Value]) -> dict[str, Value]:
-    page = Page(document, summary)
     found = {}
-    if "title" not in summary and page.heading:
-        found["title"] = guess(page.titles.heading_text, page.heading)
-    dates = _DATES.difference(summary)
-    if dates or "author" not in summary:
-        byline = Byline(page)
-        if "author" not in summary and (author := byline.author()):
+    if "title" not in summary and (titles := titles_of(document)).heading:
+        found["title"] = guess(titles.heading_text, titles.heading)
+    if document.size > _SMALL or _has_cues(document):
+        found |= _guess_details(Page(document, summary))
+    if "published" not in summary and "published" not in found and (day := date_in_address(document.url)):
+        found["published"] = day
+    return found
+
+
+def _has_cues(document: Document) -> bool:
+    """On a small page it is quicker to rule everything out at once than to try each guess."""
+    body = document.tree.select_one("body")
+    if not body:
+        return False
+    text = body.text
+    return bool(_TEXT_CUES.search(text) or _YEAR.search(text) or body.select_one(_MARKED))
+
+
+def _guess_details(page: Page) -> dict[str, Value]:
+    found = {}
+    # The names and dates on a product's page are those of its reviews and deliveries.
+    if not is_product(page):
+        if "author" not in page.summary and (author := guess_author(page)):
             found["author"] = author
-        if dates:
-            found |= byline.dates(dates)
-    if wanted := _PRODUCT.difference(summary):
+        if wanted := _DATES.difference(page.summary):
+            found |= guess_dates(page, wanted)
+    if wanted := _PRODUCT.difference(page.summary):
         found |= guess_product(page, wanted)
     return found

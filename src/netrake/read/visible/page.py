@@ -1,7 +1,7 @@
 """What every guess starts from: the heading, the class names and the text beside the heading."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from turbohtml import Element, Node, Text
 
@@ -13,43 +13,56 @@ from netrake.read.values import Value
 from netrake.read.wording import encodable, place
 
 _UNSEEN = {"script", "style", "noscript", "option", "title", "textarea"}
+_NODES_AFTER, _NODES_BEFORE = 120, 24
+_BEFORE_COUNTS = 4  # what stands before the heading is more often a menu, so it counts as this much further away
+
+Line = tuple[str, Text]  # a text node, with the start of its text
 
 
 class Page:
     def __init__(self, document: Document, summary: dict[str, Value]) -> None:
         self.document, self.summary = document, summary
         self.language: str = summary["language"].value if "language" in summary else ""
-        self.titles, self.classes = titles_of(document), classes_of(document)
-        self.heading = self.titles.heading
-        self._regions: Regions | None = None
+        self.kind: str = summary["type"].value if "type" in summary else ""
+        self.classes, self.heading = classes_of(document), titles_of(document).heading
+        self.regions = Regions(self.heading)
         self._start: int | None = None
+        self._nearby: tuple[list[Line], list[Line]] | None = None
 
-    def is_aside(self, element: Element) -> bool:
-        self._regions = self._regions or Regions(self.heading)
-        return self._regions.is_aside(element)
-
-    def nearest(self, positions: Iterable[int], limit: int) -> list[tuple[int, Element]]:
-        """Elements of the class list with their distance from the heading. What comes before it counts as further."""
+    def marked(self, words: Iterable[str], limit: int, also: Iterable[Element] = ()) -> list[tuple[int, Element]]:
+        """The nearest elements with one of these words in a class name, and their distance from the heading."""
+        elements = self.classes.elements
+        positions = {*self.classes.positions(self.classes.containing(words)), *map(elements.index, also)}
+        if not positions:
+            return []
         if self._start is None:
-            self._start = self._heading_position()
+            box = self.heading and self.heading.closest("[class], h1")
+            self._start = elements.index(box) if box and box in elements else 0
         start = self._start
-        distances = sorted((at - start if at >= start else 4 * (start - at), at) for at in positions)
-        return [(distance, self.classes.elements[at]) for distance, at in distances[:limit]]
+        distances = sorted([(at - start if at >= start else _BEFORE_COUNTS * (start - at), at) for at in positions])
+        return [(distance, elements[at]) for distance, at in distances[:limit]]
 
-    def _heading_position(self) -> int:
-        marked = self.heading and self.heading.closest("[class], h1")
-        return self.classes.elements.index(marked) if marked in self.classes.elements else 0
+    def nearby(self) -> tuple[list[Line], list[Line]]:
+        """The lines just after the heading and those just before it, each in page order."""
+        if self._nearby is None:
+            before = list(_lines(self.heading.preceding, _NODES_BEFORE)) if self.heading else []
+            self._nearby = list(self.lines_after(_NODES_AFTER if self.heading else 3 * _NODES_AFTER)), before[::-1]
+        return self._nearby
 
-    def texts(self, after: int, before: int = 0) -> tuple[list[Text], list[Text]]:
-        """The text nodes among so many nodes after the heading, and before it, the nearest first."""
+    def nearest_lines(self) -> list[Line]:
+        after, before = self.nearby()
+        return after[:8] + before[:-3:-1] + after[8:16] + before[-3::-1] + after[16:]
+
+    def lines_after(self, nodes: int) -> Iterator[Line]:
+        """The lines among so many nodes from the heading on, or from the start of a page that has none."""
         if self.heading:
-            return _texts(self.heading.following, after), _texts(self.heading.preceding, before)
+            return _lines(chain(islice(self.heading.descendants, 1, None), self.heading.following), nodes)
         body = self.document.tree.select_one("main") or self.document.tree.select_one("body")
-        return _texts(body.descendants, after) if body else [], []
+        return _lines(body.descendants if body else (), nodes)
 
 
-def _texts(nodes: Iterable[Node], limit: int) -> list[Text]:
-    return [node for node in islice(nodes, limit) if type(node) is Text]
+def _lines(nodes: Iterable[Node], limit: int) -> Iterator[Line]:
+    return ((text[:300], node) for node in islice(nodes, limit) if type(node) is Text and (text := node.data.strip()))
 
 
 def holder(text: Text) -> Element | None:

@@ -1,2 +1,154 @@
-def guess_product(page, wanted):
+"""The price, code and stock of the one product that a page offers, from what it shows."""
+
+import re
+from itertools import chain, islice
+
+from turbohtml import Element
+
+from netrake.read.document import squash
+from netrake.read.prices import find_currency, normalise_price, shows_currency
+from netrake.read.regions import names_of
+from netrake.read.stock import stock_state
+from netrake.read.values import Value
+from netrake.read.visible.page import Page, guess, holder
+from netrake.read.wording import shown_text
+
+_PRICE_CLASSES = ("pric", "preis", "prix", "preci", "prezz", "preco", "prijs")
+_NOT_THE_PRICE = re.compile(
+    r"(?<![bh])old|was(?![a-z])|strike|through|compare|before|previous|original|list[-_]?price|rrp|msrp|uvp|saving|save"
+    r"|ship|deliver|unit[-_]?price|per[-_]?unit|instal|month|filter|range|total|basket|coupon|crossed|pricing"
+)
+_OTHER_AMOUNT = re.compile(
+    r"\b(?:save|was|rrp|msrp|uvp|statt|off|shipping|delivery|versand|livraison|over|under|orders?|list price"
+    r"|[mb]illion)\b|%|\d[kmb]\b",
+    re.IGNORECASE,
+)
+_HIDDEN = 'del, s, strike, [hidden], [style*="display:none"], [style*="display: none"], [style*=line-through]'
+_CODE_LABEL = re.compile(
+    r"\b(?:sku|asin|(?:item|product|article|stock|part|catalog(?:ue)?|style|listing) ?(?:code|number|no|id|#)"
+    r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)|r[ée]f(?:[ée]rence|erencia|erência)?"
+    r"|(?:c[óo]digo|codice|c[óo]d)\.?(?: (?:d[eou]l? )?(?:produ|prodott|artic)\w+)?|kod produktu|ürün kodu"
+    r"|артикул|код(?: товара)?|商品編號|商品编号|商品番号|商品コード|品番|貨號|货号|상품번호|상품코드)"
+    r"[\s.:：#\u200e\u200f]*+$",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"(?<![\w./-])(?=[\w./-]{0,30}\d)[A-Za-z\d][\w./-]{1,38}[A-Za-z\d](?![\w%])", re.ASCII)
+_CODE_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id", "data-productid", "data-pid", "data-itemid")
+_ADDRESS_PARTS = re.compile(r"[A-Za-z\d]{5,20}")
+_DIGIT = re.compile(r"\d")
+_NOT_FOR_SALE = ("Article", "Posting", "CollectionPage", "SearchResultsPage", "product.group")
+_NEAR = 400
+
+
+def is_product(page: Page) -> bool:
+    return page.kind.lower().endswith(("product", "productgroup"))
+
+
+def guess_product(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
+    declared = page.summary.get("price")
+    if page.kind.endswith(_NOT_FOR_SALE) and not declared:
+        return {}
+    marked = [element for distance, element in page.marked(_PRICE_CLASSES, 10) if distance < _NEAR]
+    found = _price(page, marked) if "currency" in wanted or not declared else {}
+    if declared and found and float(found["price"].value) != float(declared.value):
+        found = {}  # the currency of some other amount
+    is_offer = bool(declared or found) or is_product(page)
+    if "availability" in wanted and (is_offer or marked) and (stock := _stock(page)):
+        found["availability"], is_offer = stock, True
+    if "sku" in wanted and (is_offer or marked):
+        parts = _ADDRESS_PARTS.findall(page.document.url.partition("//")[2].partition("/")[2])
+        in_address = {part for part in parts if len(_DIGIT.findall(part)) > 1}
+        code = _code_in_form(page, in_address) or _labelled_code(page, in_address, 2500 if is_offer else 100)
+        if code := code or (_code_in_attribute(page) if is_offer else None):
+            found["sku"] = code
+    return {key: value for key, value in found.items() if key in wanted}
+
+
+def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
+    lines = () if page.kind == "article" else page.nearby()[0][:30]
+    shown = (holder(node) for text, node in lines if len(text) < 30 and _DIGIT.search(text) and shows_currency(text))
+    for element in chain(marked, filter(None, shown)):
+        if len(text := element.text) > 1000 or not _DIGIT.search(text) or element.select_one(_HIDDEN):
+            continue
+        around = text = _amount_text(element)
+        if element.parent and not any(map(str.isalpha, text)) and not shows_currency(text):
+            around = squash(element.parent.text[:200])
+        if len(around) > 40 or not shows_currency(around) or _OTHER_AMOUNT.search(text):
+            continue
+        if _is_other_price(page, element):
+            continue
+        currency = find_currency(around, page.language)
+        if (price := normalise_price(text, page.language, currency or "", shown=True)) and float(price):
+            return {"price": guess(price, element)} | ({"currency": guess(currency, element)} if currency else {})
     return {}
+
+
+def _amount_text(element: Element) -> str:
+    """Cents are often raised with no mark before them, as in `19<sup>90</sup>`."""
+    text = shown_text(element)
+    cents = element.select_one("sup, [class*=cents i], [class*=fraction i], [class*=decimal i]")
+    if cents and len(digits := cents.text.strip()) == 2 and digits.isdecimal():
+        return re.sub(rf"(?<=\d) ?{digits}(?=\D*$)", f".{digits}", text)
+    return text
+
+
+def _is_other_price(page: Page, element: Element) -> bool:
+    parts = (element, element.parent)
+    names = [names_of(part) for part in parts if isinstance(part, Element) and not page.regions.holds_heading(part)]
+    return bool(_NOT_THE_PRICE.search(" ".join(names))) or _is_elsewhere(page, element)
+
+
+def _is_elsewhere(page: Page, element: Element) -> bool:
+    """Whether it is hidden, or belongs to another product, which is shown as a card that links to it."""
+    for box in islice(chain([element], element.ancestors), 6):
+        if not isinstance(box, Element) or page.regions.holds_heading(box):
+            break
+        if box.matches("a[href]:not([href^='#'])"):
+            return True
+        if box.select_one("a[href] img, h2 a, h3 a, h4 a, a h2, a h3") and len(squash(box.text[:5000])) < 400:
+            return True
+    return bool(element.closest(_HIDDEN)) or page.regions.is_aside(element)
+
+
+def _stock(page: Page) -> Value | None:
+    marked = [element for distance, element in page.marked(("stock", "availab", "sold"), 4) if distance < _NEAR]
+    shown = (holder(node) for text, node in page.nearby()[0] if 2 <= len(text) < 40 and stock_state(text))
+    for element in chain(page.document.tree.select("div#availability")[:1], marked, filter(None, shown)):
+        text = shown_text(element)
+        # A label or link that says "In stock" is a filter, and one that says "Sold out" is one size of many.
+        state = stock_state(text[:40]) if len(text) < 200 and not element.closest("label, a") else None
+        if state and not _is_elsewhere(page, element):
+            return guess(state, element)
+    return None
+
+
+def _code_in_form(page: Page, in_address: set[str]) -> Value | None:
+    """A code that both the address and the order form hold is surely this product's."""
+    for field in page.document.tree.select("input[type=hidden][value]") if in_address else ():
+        if (value := field.attr("value")) in in_address:
+            return guess(value, field)
+    return None
+
+
+def _labelled_code(page: Page, in_address: set[str], nodes: int) -> Value | None:
+    """A code after a known label, or after any label if the address holds it too."""
+    previous = ""
+    for text, node in chain(page.nearby()[1], page.lines_after(nodes)):
+        if len(text) < 80 and _DIGIT.search(text):
+            for code in _CODE.finditer(text):
+                label = f"{previous} {text[: code.start()]}"
+                labelled = (code[0] in in_address and label.rstrip().endswith((":", "："))) or _CODE_LABEL.search(
+                    label[-40:]
+                )
+                if labelled and (element := holder(node)) and not _is_elsewhere(page, element):
+                    return guess(code[0], element)
+        previous = text
+    return None
+
+
+def _code_in_attribute(page: Page) -> Value | None:
+    for element in page.document.tree.select(",".join(f"[{name}]" for name in _CODE_ATTRIBUTES))[:3]:
+        value = next(filter(None, map(element.attr, _CODE_ATTRIBUTES)), "")
+        if _CODE.fullmatch(value) and not _is_elsewhere(page, element):
+            return guess(value, element)
+    return None

@@ -1,0 +1,101 @@
+"""When a page was published and changed, from the dates that it shows."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from netrake.read.dates import MAY_HOLD_DATE, find_dates, normalise_date
+from netrake.read.document import squash
+from netrake.read.regions import names_of
+from netrake.read.values import Value
+from netrake.read.visible.page import Line, Page, guess, holder
+from netrake.read.wording import shown_text
+
+_CLASSES = ("date", "datum", "publish", "posted", "time", "meta")
+_ATTRIBUTES = ("datetime", "content", "data-time", "data-timestamp", "title")
+_UPDATED = re.compile(
+    r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新"
+)
+_PUBLISHED = re.compile(r"publi|posted|created|veröffentl|erstellt")
+_OTHER_DATE = re.compile(r"joined|regist|since|last (?:seen|active|visit)|expire|deadline|deliver|until|©")
+_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.]|$)")
+_NEAR = 60
+
+Candidates = Iterator[tuple[str, str, Element]]  # a date, the lower-case words that label it, and its place
+
+
+def guess_dates(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    if "published" not in wanted and not any(
+        _UPDATED.search(text[:40].lower()) for text, _ in islice(page.lines_after(40), 12)
+    ):
+        return found
+    for date, label, element in _candidates(page):
+        key = "modified" if _UPDATED.search(label) and not _PUBLISHED.search(label) else "published"
+        if key in wanted and key not in found and not _OTHER_DATE.search(label) and not page.regions.is_aside(element):
+            found[key] = guess(date, element)
+            if len(found) == len(wanted):
+                break
+    return found
+
+
+def date_in_address(url: str) -> Value | None:
+    match = _IN_ADDRESS.search(url)
+    day = match and normalise_date("-".join(match.groups()))
+    return Value(day) if day else None
+
+
+def _candidates(page: Page) -> Candidates:
+    marked = page.marked(_CLASSES, 10, also=page.document.tree.select("time")[:4])
+    for distance, element in marked:
+        if distance <= _NEAR:
+            yield from _marked(page, element)
+    yield from _in_lines(page, page.nearest_lines())
+    for distance, element in marked:
+        if distance > _NEAR:
+            yield from _marked(page, element)
+
+
+def _marked(page: Page, element: Element) -> Candidates:
+    if page.regions.holds_heading(element):
+        return
+    for stated in filter(None, map(element.attr, _ATTRIBUTES)):
+        if date := normalise_date(stated, page.language):
+            yield date, _label(element, element.text[:20]), element
+            return
+    text = element.text
+    if (
+        len(text) < 2000
+        and MAY_HOLD_DATE.search(text)
+        and not element.select_one("time[datetime]")
+        and len(line := shown_text(element)) < 160
+    ):
+        yield from _in_line(page, line, element, element)
+
+
+def _in_lines(page: Page, lines: list[Line]) -> Candidates:
+    for text, node in lines:
+        # In running text only a date line counts, as in "Berlin, 3 March 2024 - The council has ..."
+        line = text if len(text) < 160 else text[:36]
+        if MAY_HOLD_DATE.search(line) and (element := holder(node)):
+            yield from _in_line(page, squash(line), element, node)
+
+
+def _in_line(page: Page, line: str, element: Element, node: Element | Text) -> Candidates:
+    end = 0
+    for date, start in find_dates(line, page.language):
+        yield date, _label(node, line[max(end, start - 40) : start]), element
+        end = start
+
+
+def _label(node: Element | Text, words: str) -> str:
+    """The words before a date, which may stand in an element of their own, and its class names."""
+    if not any(map(str.isalpha, words)) or (isinstance(node, Element) and node.tag == "time"):
+        texts = (text.data.strip() for text in islice(node.preceding, 5) if isinstance(text, Text))
+        before = next(filter(None, texts), "")
+        if len(before) < 30 and not MAY_HOLD_DATE.search(before):
+            words = f"{before} {words}"
+    words = words.lower()
+    return f"{words} {names_of(node)}" if isinstance(node, Element) and not _UPDATED.search(words) else words
