@@ -1,13 +1,13 @@
 """A page cut into passages of text, and the nested boxes that hold them."""
 
-from collections.abc import Iterator
 from copy import copy
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from turbohtml import Element, NodeFilter, NodeIterator, Text
+from turbohtml import Element, Text
 
 from netrake.read.document import Document
-from netrake.read.text.render import HEADINGS, UNREADABLE, open_layout_tables
+from netrake.read.text.render import HEADINGS, UNREADABLE, text_nodes
+from netrake.read.text.tables import open_layout_tables
 
 HIDDEN = '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"]'
 
@@ -57,7 +57,7 @@ def outline(root: Element) -> Outline:
     pieces: list[list[bytes]] = []
     unseen: list[Element] = []
     last = -1
-    for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
+    for node in text_nodes(root):
         text = node.data.strip()
         if not text:
             continue

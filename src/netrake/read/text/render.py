@@ -1,16 +1,49 @@
-"""Elements to Markdown. turbohtml writes it; this file first mends the markup that would come out unreadable."""
+"""Elements to Markdown.
 
+turbohtml writes it, and falls back on HTML wherever Markdown cannot say exactly the same. People read this text, so
+the markup that would cause that, or leave empty bullets and headings behind, is mended first.
+"""
+
+import re
+from collections.abc import Callable, Iterator
 from copy import copy
+from typing import cast
 
-from turbohtml import Element, Markdown
+from turbohtml import Element, Markdown, NodeFilter, NodeIterator, Text
 
 from netrake.read.document import Document
+from netrake.read.text.tables import fill_spans, open_layout_tables
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 UNREADABLE = "script, style, template, svg"
 
-_STYLE = Markdown(tables=Markdown.Tables(cell_blocks="text"))
-_LONGEST_CELL = 1000
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f]")
+_LINE_BREAK = re.compile(r"(?<!\\)<br>|\n")
+_FENCE = re.compile(r"[-> \d.]*+(`{3,}+)[^`]*+")
+_POINTLESS_IF_EMPTY = HEADINGS | {"li", "blockquote", "table", "pre", "code"}
+_CARD_PARTS = HEADINGS | {"p", "ul", "ol", "table", "pre"}
+
+
+def _marked(mark: str) -> Callable[[Element, str], str]:
+    """A writer of bold or the like. The marks hug the text of each line, as Markdown requires."""
+
+    def wrap(line: str) -> str:
+        text = line.strip()
+        if not text or (text.startswith(mark) and text.endswith(mark)):
+            return line
+        return line.replace(text, f"{mark}{text}{mark}", 1)
+
+    return lambda _, inner: "  \n".join(map(wrap, _LINE_BREAK.split(inner)))
+
+
+_STYLE = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={
+        tag: _marked(mark)
+        for mark, tags in (("**", ("b", "strong")), ("*", ("i", "em")), ("~~", ("s", "del", "strike")))
+        for tag in tags
+    },
+)
 
 
 def element_markdown(element: Element, document: Document) -> str:
@@ -20,57 +53,70 @@ def element_markdown(element: Element, document: Document) -> str:
     open_layout_tables(root)
     for image in root.select("img"):
         # A picture that loads late has a placeholder in `src`.
-        source = image.attr("data-src") or image.attr("src") or ""
-        if address := _address(source, document):
+        if address := _address(image.attr("data-src") or image.attr("src"), document):
             image.attrs["src"] = address
         else:
             image.decompose()
     return render(root, document)
 
 
-def open_layout_tables(root: Element) -> None:
-    """Turn tables that arrange the page into plain boxes, since a Markdown cell holds only one line."""
-    for table in root.select("table"):
-        if _is_layout(table):
-            for group in table.xpath_iter("./* | ./*/tr | ./*/tr/td | ./*/tr/th"):
-                if isinstance(group, Element):
-                    group.tag = "div"
-            table.tag = "div"
-
-
 def render(root: Element, document: Document) -> str:
     """Markdown for what is inside `root`, which must be a copy: it is changed on the way."""
-    for link in root.select("a[href]"):
-        address = _address(link.attr("href") or "", document)
+    for node in text_nodes(root):
+        text = node.data
+        if not text.isascii() and _ODD_SPACE.search(text):
+            node.data = _ODD_SPACE.sub(" ", text)
+    for element in list(root.iter_elements(_POINTLESS_IF_EMPTY)):
+        if _is_empty(element):
+            element.extract()
+    for table in root.select("table"):
+        fill_spans(table)
+    for link in root.select("a"):
+        _mend_link(link, document)
+    return _close_gaps(root.to_markdown(_STYLE))
+
+
+def text_nodes(root: Element) -> Iterator[Text]:
+    return cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT))
+
+
+def _is_empty(element: Element) -> bool:
+    return not any(element.stripped_strings) and element.select_one("img") is None
+
+
+def _mend_link(link: Element, document: Document) -> None:
+    address = None if _is_empty(link) else _address(link.attr("href"), document)
+    if not address:
+        link.tag = "span"
+    elif title := next(link.iter_elements(_CARD_PARTS), None):
+        # A Markdown link is one line, so a card that is all link keeps its blocks and links its title.
+        link.tag = "div"
+        title.wrap_children(Element("a", {"href": address}))
+    else:
         link.attrs.clear()
-        if not address or not (link.text.strip() or link.select_one("img")):
-            link.tag = "span"
-        elif link.select_one("div, p, h1, h2, h3, h4, h5, h6"):
-            # A Markdown link is one line, so a card that is all link keeps its blocks and links the title.
-            title = next(link.iter_elements(HEADINGS), None)
-            if title:
-                link.tag = "div"
-                title.wrap_children(Element("a", {"href": address}))
-            else:
-                link.attrs["href"] = address
-        else:
-            link.attrs["href"] = address
-    return root.to_markdown(_STYLE)
+        link.attrs["href"] = address
 
 
-def _address(reference: str, document: Document) -> str | None:
+def _address(reference: str | None, document: Document) -> str | None:
     address = document.absolute(reference) if reference else None
     return None if not address or address.lower().startswith(("javascript:", "data:")) else address
 
 
-def _is_layout(table: Element) -> bool:
-    if table.attr("role") == "presentation" or table.select_one("table, pre"):
-        return True
-    if table.select_one("th"):
-        return False
-    cells = table.select("td")
-    return (
-        len(cells) <= len(table.select("tr"))
-        or table.select_one("h1, h2, form, blockquote") is not None
-        or any(len(cell.text) > _LONGEST_CELL for cell in cells)
-    )
+def _close_gaps(markdown: str) -> str:
+    """Outside code, one blank line for each run of blank lines and bare line breaks, and no rule with nothing to part."""
+    lines: list[str] = []
+    fence = ""
+    for line in markdown.split("\n"):
+        found = _FENCE.fullmatch(line) if "```" in line else None
+        if fence:
+            fence = "" if found and found[1] == fence else fence
+        elif found:
+            fence = found[1]
+        elif line.strip() in ("", "\\"):
+            if not lines or not lines[-1]:
+                continue
+            lines[-1], line = lines[-1].rstrip(), ""
+        elif line == "---" and (not lines or lines[-2:] == ["---", ""]):
+            continue
+        lines.append(line)
+    return "\n".join(lines).rstrip().removesuffix("\n\n---")
