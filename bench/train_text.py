@@ -32,12 +32,13 @@ from netrake.read.text.outline import BOX_TAGS, Outline, outline, readable_copy
 
 FEWEST_SITES = 8  # a word seen on fewer sites would teach the model those sites
 FOLDS = 4
-TREES = 80
+TREES = 140
 TREE_SETTINGS = {
     "objective": "cross_entropy",
-    "num_leaves": 12,
-    "learning_rate": 0.1,
-    "min_data_in_leaf": 80,
+    "num_leaves": 16,
+    "extra_trees": True,
+    "learning_rate": 0.09,
+    "min_data_in_leaf": 120,
     "feature_fraction": 0.4,
     "lambda_l2": 100,
     "max_bin": 24,
@@ -52,7 +53,6 @@ LEAF_DIGITS = 6
 class Example:
     site: str
     page: Outline
-    names: list[str]
     wanted: list[float]  # for each passage, from 0 to 1
     importance: list[float]  # for each passage, about its share of the page's score
 
@@ -112,21 +112,21 @@ def examples_from(folder, use_all):
         if (use_all or not held_aside) and (page := outline(readable_copy(document))).boxes:
             scale = len(text.encode()) + 900
             importance = [100 * min(0.15, (size + 12) / scale) for size in page.sizes]
-            yield Example(site, page, clues.box_names(page), align(page, text), importance)
+            yield Example(site, page, align(page, text), importance)
 
 
 def fit_weights(examples):
     """The first guess: a logistic regression."""
     sites = defaultdict(set)
     for example in examples:
-        for name in set(example.names):
-            for word in clues.name_words(name):
+        for tag, name in set(zip(example.page.tags, example.page.names, strict=True)):
+            for word in clues.name_words(tag, name):
                 sites[word].add(example.site)
     rows = []
     for example in examples:
         page, inherited = example.page, [Counter()]
-        for name, parent in zip(example.names[1:], page.parents[1:], strict=True):
-            own = Counter(f"word {word}" for word in clues.name_words(name) if len(sites[word]) >= FEWEST_SITES)
+        for tag, name, parent in zip(page.tags[1:], page.names[1:], page.parents[1:], strict=True):
+            own = Counter(f"word {word}" for word in clues.name_words(tag, name) if len(sites[word]) >= FEWEST_SITES)
             inherited.append(inherited[parent] + own)
         for box, (size, links, sentence) in zip(page.boxes, clues.shapes(page), strict=True):
             # Words repeat down the tree. Scaling them down holds their weights back more than the shapes'.
@@ -153,10 +153,12 @@ def fit_trees(examples, fold_weights):
     for fold, weights in enumerate(fold_weights):
         for example in (example for example in examples if example.fold == fold):
             # Each page is also shown bare, as if it had no classes, for the sites whose names say nothing.
-            for names, share in ((example.names, 1), (["", *example.page.tags[1:]], 0.25)):
-                for passages, measures in clues.groups(example.page, clues.name_weights(names, weights), weights):
+            bare = example.page._replace(names=[""] * len(example.page.names))
+            for page, share in ((example.page, 1), (bare, 0.25)):
+                guess = clues.first_guess(page, weights)
+                rows += clues.measures(page, guess, weights)
+                for passages in guess.groups.values():
                     parts = [example.importance[passage] for passage in passages]
-                    rows.append(measures)
                     wanted.append(np.average([example.wanted[passage] for passage in passages], weights=parts))
                     importance.append(share * sum(parts) ** 0.8)
     return lightgbm.train(TREE_SETTINGS, lightgbm.Dataset(np.array(rows), wanted, weight=importance), TREES)

@@ -1,6 +1,8 @@
 """Which passages are the main text: the model's verdicts, then the rules that keep a text whole for its reader."""
 
-from netrake.read.text.clues import box_names, groups, name_weights
+from collections.abc import Sequence
+
+from netrake.read.text.clues import first_guess, measures
 from netrake.read.text.model import Model
 from netrake.read.text.outline import Outline
 from netrake.read.text.render import HEADINGS
@@ -12,20 +14,20 @@ _SUSPECT = -0.25
 
 def choose(page: Outline, model: Model) -> list[bool]:
     """For each passage, whether to keep it. At least one is kept."""
-    named = name_weights(box_names(page), model.weights)
-    judged = [(model.forest.margin(group.measures), group.passages) for group in groups(page, named, model.weights)]
-    least = min(0, max(judged)[0])
+    guess = first_guess(page, model.weights)
+    margins = list(map(model.forest.margin, measures(page, guess, model.weights)))
+    least = min(0, max(margins))
     kept = [False] * len(page.boxes)
-    for margin, passages in judged:
+    for margin, passages in zip(margins, guess.groups.values(), strict=True):
         if margin >= least:
             for passage in passages:
                 kept[passage] = True
-    _keep_neighbours(page, named, kept)
+    _keep_neighbours(page, guess.named, kept)
     _keep_headings(page, kept)
     return kept
 
 
-def _keep_neighbours(page: Outline, named: list[float], kept: list[bool]) -> None:
+def _keep_neighbours(page: Outline, named: Sequence[float], kept: list[bool]) -> None:
     """A short line, a list of links or a repeated example that stands between kept paragraphs belongs with them."""
     waiting: dict[int, list[int]] = {}
     for passage, box in enumerate(page.boxes):
@@ -35,7 +37,7 @@ def _keep_neighbours(page: Outline, named: list[float], kept: list[bool]) -> Non
                 for between in waiting.get(parent, ()):
                     kept[between] = True
                 waiting[parent] = []
-            elif parent in waiting and named[box] > _SUSPECT:
+            elif parent in waiting and named[box] - named[parent] > _SUSPECT:
                 waiting[parent].append(passage)
 
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from turbohtml import Element, Text
+from turbohtml import Text
 
 from netrake.read.document import Document
 from netrake.read.text.choose import choose
@@ -26,7 +26,8 @@ def main_markdown(document: Document) -> str:
         if markdown := render(root, document):
             return markdown
     body = document.tree.select_one("body")
-    return (element_markdown(body, document) if body else "") or Element("p", children=[Text(document.title)]).to_markdown()
+    whole = element_markdown(body, document) if body else ""
+    return whole or Text(document.title).to_markdown()
 
 
 def _remove_others(page: Outline, kept: list[bool]) -> None:
@@ -35,12 +36,12 @@ def _remove_others(page: Outline, kept: list[bool]) -> None:
         while keep and not needed[box]:
             needed[box] = True
             box = page.parents[box]
-    for box, nodes, keep in zip(page.boxes, page.nodes, kept, strict=True):
+    for box, (start, end), keep in zip(page.boxes, page.spans, kept, strict=True):
         if not keep and needed[box]:
-            for node in nodes:
+            for node in page.nodes[start:end]:
                 node.data = ""
-        elif keep and len(nodes) > 1 and page.tags[box] != "pre":
-            _separate(nodes)
+        elif keep and end - start > 1 and page.tags[box] != "pre":
+            _separate(page.nodes[start:end])
     for element, parent, need in zip(page.elements, page.parents, needed, strict=True):
         if not need and needed[parent]:
             element.clear()
@@ -51,5 +52,5 @@ def _separate(nodes: list[Text]) -> None:
     """Put a space in `<span>Colour</span><span>Red</span>`, which only a style sheet sets apart."""
     for before, after in pairwise(nodes):
         text = after.data
-        if text[0].isupper() and before.data[-1].islower() and after.parent.closest("code") is None:
+        if text[0].isupper() and before.data[-1].islower() and after.closest("code") is None:
             after.data = " " + text

@@ -1,6 +1,7 @@
 """A page cut into passages of text, and the nested boxes that hold them."""
 
 from copy import copy
+from itertools import pairwise
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -9,7 +10,7 @@ from netrake.read.document import Document
 from netrake.read.text.render import HEADINGS, UNREADABLE, text_nodes
 from netrake.read.text.tables import open_layout_tables
 
-HIDDEN = '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"]'
+_HIDDEN = '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"]'
 
 _NEVER_MAIN = "nav, footer, dialog, [role=navigation], [role=dialog], select, textarea, iframe, video, audio, canvas"
 BOX_TAGS = HEADINGS | {
@@ -31,13 +32,16 @@ class Outline(NamedTuple):
     elements: list[Element]
     tags: list[str]
     parents: list[int]
+    names: list[str]  # what the markup calls it
     # For each passage:
     boxes: list[int]
-    nodes: list[list[Text]]
+    spans: list[tuple[int, int]]  # its part of `nodes`
     # UTF-8, whose length measures content more evenly across scripts than characters or words do.
     texts: list[bytes]
     sizes: list[int]
     linked: list[int]  # how much of the size lies in links
+    # Every text node that is not blank:
+    nodes: list[Text]
 
 
 def readable_copy(document: Document) -> Element:
@@ -50,11 +54,13 @@ def readable_copy(document: Document) -> Element:
 
 def outline(root: Element) -> Outline:
     """Goes up from each piece of text, so that elements with no text in them cost nothing."""
-    elements, tags, parents = [root], ["div"], [0]
-    boxes, nodes, linked = [], [], []
-    # The box that each element met so far lies in, and whether it lies in a link.
-    places = {root: (0, False)}
-    pieces: list[list[bytes]] = []
+    # The body's classes describe the whole page, so they set no part of it apart.
+    elements, tags, parents, names = [root], ["div"], [0], [""]
+    boxes, starts, linked, pieces = [], [], [], []
+    nodes: list[Text] = []
+    hidden = set(root.select(_HIDDEN))
+    # The box that each element met so far lies in; its complement, which is negative, if that is within a link.
+    places = {root: 0}
     unseen: list[Element] = []
     last = -1
     for node in text_nodes(root):
@@ -65,7 +71,7 @@ def outline(root: Element) -> Outline:
         while (place := places.get(element)) is None:
             unseen.append(element)
             element = element.parent  # type: ignore[assignment]
-        box, in_link = place
+        box = place if place >= 0 else ~place
         while unseen:
             element = unseen.pop()
             tag = element.tag
@@ -73,22 +79,24 @@ def outline(root: Element) -> Outline:
                 if tags[box] not in _WHOLE_TAGS:
                     parents.append(box)
                     box = len(tags)
+                    place = box if place >= 0 else ~box
                     tags.append(tag)
                     elements.append(element)
+                    name = element.attr("class") or element.attr("id") or ""
+                    names.append("hidden " + name if element in hidden else name)
             elif tag == "a" and element.attr("href") is not None:
-                in_link = True
-            places[element] = box, in_link
-        piece = text.encode("utf-8", "replace")
+                place = ~box
+            places[element] = place
         if box != last:
             last = box
             boxes.append(box)
-            nodes.append([node])
-            pieces.append([piece])
-            linked.append(len(piece) if in_link else 0)
-        else:
-            nodes[-1].append(node)
-            pieces[-1].append(piece)
-            if in_link:
-                linked[-1] += len(piece) + 1
-    texts = list(map(b" ".join, pieces))
-    return Outline(elements, tags, parents, boxes, nodes, texts, list(map(len, texts)), linked)
+            starts.append(len(nodes))
+            linked.append(0)
+        piece = text.encode("utf-8", "replace")
+        nodes.append(node)
+        pieces.append(piece)
+        if place < 0:
+            linked[-1] += len(piece)
+    spans = list(pairwise([*starts, len(nodes)]))
+    texts = [b" ".join(pieces[start:end]) for start, end in spans]
+    return Outline(elements, tags, parents, names, boxes, spans, texts, list(map(len, texts)), linked, nodes)

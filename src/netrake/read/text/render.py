@@ -103,7 +103,7 @@ def _address(reference: str | None, document: Document) -> str | None:
 
 
 def _close_gaps(markdown: str) -> str:
-    """Outside code, one blank line for each run of blank lines and bare line breaks, and no rule with nothing to part."""
+    """Outside code: one blank line for each run of blank lines and bare breaks, and no rule that parts nothing."""
     lines: list[str] = []
     fence = ""
     for line in markdown.split("\n"):
