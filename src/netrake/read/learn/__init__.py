@@ -5,12 +5,12 @@ there, each with a weight for how well such selectors last. `choice` tries them 
 When the example is one row of a listing, the other rows play the part of the other pages.
 """
 
-from turbohtml import Element, Node
+from statistics import fmean
 
 from netrake.errors import UsageError
 from netrake.read.document import Document
 from netrake.read.fields import Field, Fields
-from netrake.read.learn.choice import Sample, best_field
+from netrake.read.learn.choice import Sample, agreement, best_field
 from netrake.read.learn.listing import listing_of, rows_selector
 from netrake.read.learn.sightings import Sighting, closest_text, sightings_of
 
@@ -54,7 +54,7 @@ def learn_fields(documents: list[Document], want: dict[str, str]) -> Fields:
 def _learn_rows(
     document: Document, documents: list[Document], want: dict[str, str], seen: dict[str, list[Sighting]]
 ) -> Fields | None:
-    listing = listing_of(document, seen)
+    listing = listing_of(document, seen, documents)
     if listing is None:
         return None
     row, rows = listing
@@ -66,13 +66,12 @@ def _learn_rows(
         samples += [Sample(page, other) for other in others[:: len(others) // _ROWS_TRIED + 1]]
     learned = {}
     for name, value in want.items():
-        inside = [sighting for sighting in seen[name] if _within(sighting.element, row)]
+        inside = [s for s in seen[name] if s.element is row or any(above is row for above in s.element.ancestors)]
         field = best_field(name, value, {example: inside}, samples)
         if field is None:
             return None
         learned[name] = field
+    # The parts of a layout repeat too, but the others hold nothing like these values.
+    if fmean(agreement(field, example, samples) for field in learned.values()) < 0.6:
+        return None
     return Fields(rows=selector, fields=learned)
-
-
-def _within(element: Element, row: Node) -> bool:
-    return element is row or row in element.ancestors

@@ -13,6 +13,7 @@ from turbohtml import Node
 from netrake.read.document import Document
 from netrake.read.fields import Field
 from netrake.read.fields.apply import cut, field_values
+from netrake.read.fields.content import attribute_of
 from netrake.read.learn.proposals import Proposal, cuts, proposals, with_cut
 from netrake.read.learn.sightings import Sighting, folded, text_nodes
 
@@ -54,14 +55,16 @@ def best_field(name: str, value: str, examples: dict[Sample, list[Sighting]], sa
         for sighting in sightings
         for proposal in _fitting(value, sighting, example)
     ]
-    # Where a plain label stands before the value, the pages without that label have no such value.
+    # Where a label stands right before the value, the pages without that label have no such value.
     lacking: dict[Sighting, set[Sample]] = defaultdict(set)
     # Separate places that agree on another page too, such as the heading and the title, bear each other out.
     witnesses: dict[tuple[Sample, str], set[Sighting]] = defaultdict(set)
     for trial in trials:
         proposal = trial.proposal
-        if proposal.plain and proposal.weight > 3:
-            lacking[trial.sighting] |= {sample for sample in samples if not sample.shows(proposal.label)}
+        if proposal.label and proposal.weight - trial.sighting.weight > 2.9:
+            without = {sample for sample in samples if not sample.shows(proposal.label)}
+            if proposal.plain or (len(proposal.label.split()) <= 3 and len(samples) - len(without) > 1):
+                lacking[trial.sighting] |= without
         for sample, found in trial.results.items():
             if found and proposal.weight > 2:
                 witnesses[sample, folded(found[0])].add(trial.sighting)
@@ -69,14 +72,23 @@ def best_field(name: str, value: str, examples: dict[Sample, list[Sighting]], sa
     return best.proposal.field if best else None
 
 
+def agreement(field: Field, example: Sample, samples: list[Sample]) -> float:
+    """From 0 to 1, how far the field gives the like of the example's value on the other samples."""
+    value = example.values(field)[0]
+    found = [sample.values(field) for sample in samples if sample is not example]
+    return sum(_likeness(value, values[0]) for values in found if values) / max(1, len(found))
+
+
 def _fitting(value: str, sighting: Sighting, example: Sample) -> Iterator[Proposal]:
     """The proposals whose first match on the example is the value."""
     if sighting.attribute and sighting.whole:  # the user may have given an address as the page spells it
-        value = example.document.absolute(value) or value if sighting.attribute in ("href", "src") else value
+        value = attribute_of(sighting.element, sighting.attribute, example.document) or value
     wanted, bonus = folded(value), sighting.weight
     for proposal in proposals(sighting, example.top):
         text = next((text for text in example.values(proposal.field) if wanted in folded(text)), "")
         for after, before, weight in cuts(value, text):
+            if after and proposal.field.after:
+                continue
             fitted = with_cut(proposal, after, before, weight + bonus)
             if folded(next(iter(example.values(fitted.field)), "")) == wanted:
                 yield fitted
@@ -88,18 +100,26 @@ def _score(name: str, trial: _Trial, lacking: set[Sample], witnesses: dict[tuple
     others = {sample: found for sample, found in trial.results.items() if sample is not trial.example}
     score = proposal.weight - len(field.select) / 2000
 
-    words = [word for word in re.findall(r"[^\W\d_]{3,}", name.lower())]
+    words = re.findall(r"[^\W\d_]{3,}", name.lower())
     named = any(word in (proposal.label or field.select).lower() for word in words)
     # A selector that matches other things too is right only as long as the order holds.
-    crowded = any(len(set(found)) > 1 for found in trial.results.values())
-    score += 0.5 * named - (0.0 if not crowded else 0.4 if proposal.label or named else 1.0)
+    crowd = max(len(set(found)) for found in trial.results.values())
+    crowded = crowd > 1
+    score += 0.5 * named - (0.0 if not crowded else 0.4 if proposal.label or (named and crowd < 4) else 1.0)
     if proposal.label and not proposal.plain:
         # Text before the value that no other page has is probably this page's data.
-        score -= 0.3 if any(sample.shows(proposal.label) for sample in others) else 0.9 if not others else 2.0
+        if not others:
+            score -= 1.0 if re.search(r"\d", proposal.label) else 0.2
+        elif not any(sample.shows(proposal.label) for sample in others):
+            score -= 2.0
+        else:
+            score -= 0.2
     if not others:
         return score
 
-    counts = not proposal.label and (crowded or ":nth-of-type" in field.select or "][" in (field.xpath or ""))
+    counts = not proposal.label and (
+        crowded or ":nth-of-type" in field.select or "][" in (field.xpath or "") or field.after == ":"
+    )
     fits = []
     for sample, found in others.items():
         if sample in lacking and (counts or not found):

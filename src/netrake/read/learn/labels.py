@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from turbohtml import Element, Node, Text
 
@@ -30,7 +30,7 @@ def labelled(node: Node, top: Node) -> Iterator[Labelled]:
     """The ways to this node, or to an ancestor, from the nearest texts before it and from its column's header."""
     line = [node, *lineage(node.parent, top)] if isinstance(node.parent, Element) and node is not top else []
     for distance, text in enumerate(islice(_texts_before(node, top), 3)):
-        if _could_label(text.data):
+        if _could_label(text.data) and not text.closest("h1,title"):
             for way in _from_label(text, line, top):
                 yield way._replace(weight=way.weight - 1.2 * distance)
             if text.data.strip().endswith(":"):
@@ -54,10 +54,14 @@ def _could_label(text: str) -> bool:
     return len(squash(text)) <= 50 and any(map(str.isalpha, text))
 
 
+def _has_text(node: Node, pattern: str) -> TypeGuard[Text]:
+    return isinstance(node, Text) and re.search(pattern, node.data) is not None
+
+
 def _texts_before(node: Node, top: Node) -> Iterator[Text]:
     for earlier in islice(node.preceding, 200):
-        if isinstance(earlier, Text) and re.search(r"\w", earlier.data):
-            if top not in earlier.ancestors:
+        if _has_text(earlier, r"\w"):
+            if not any(above is top for above in earlier.ancestors):
                 return
             if isinstance(earlier.parent, Element) and earlier.parent.tag not in UNSHOWN:
                 yield earlier
@@ -76,7 +80,8 @@ def _from_label(text: Text, line: list[Node], top: Node) -> Iterator[Labelled]:
     # The outermost element that holds only the label is named, so that bold or a link inside it may come and go.
     named = max(h for h in range(height + 1) if h == 0 or squash(climb[h].text).rstrip(": ") == label.rstrip(": "))
     holder = climb[named]
-    plain = squash(holder.text).endswith((":", "：")) or text.parent.closest(_LABEL_TAGS) is not None
+    after = next((node.data.strip() for node in islice(text.following, 8) if _has_text(node, r"\S")), "")
+    plain = label.endswith((":", "：")) or after.startswith(":") or text.parent.closest(_LABEL_TAGS) is not None
     origin = (
         (tag_of(holder) if isinstance(holder, Element) else "text()") + label_test(label) + "/.." * (height - named)
     )
@@ -88,7 +93,7 @@ def _from_label(text: Text, line: list[Node], top: Node) -> Iterator[Labelled]:
         between.append(sibling)
     elements = sum(isinstance(sibling, Element) for sibling in between)
     solid = elements + sum(isinstance(s, Text) and bool(s.data.strip(" \t\r\n")) for s in between)
-    weight = 3.3 - 0.3 * (height - named)
+    weight = 3.3 + 0.2 * plain - 0.15 * (height - named)
     if isinstance(target, Element) and target.tag in ("td", "dd", "div", "tr", "p", "ul", "li", "table"):
         step = f"*[{elements + 1}][self::{target.tag}]"
     else:

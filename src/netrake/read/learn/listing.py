@@ -5,17 +5,19 @@ from turbohtml import Element
 from netrake.read.document import Document
 from netrake.read.learn.paths import counted_step, lineage, marks, tag_of
 from netrake.read.learn.sightings import Sighting, text_nodes
-from netrake.read.rows.groups import Group, find_groups
+from netrake.read.rows.groups import Group, Outline
 
 
-def listing_of(document: Document, seen: dict[str, list[Sighting]]) -> tuple[Element, list[Element]] | None:
+def listing_of(
+    document: Document, seen: dict[str, list[Sighting]], documents: list[Document]
+) -> tuple[Element, list[Element]] | None:
     """The row that shows every value, and all the rows of its listing."""
     # Values that the page has in its own heading or title describe the page, wherever else they are.
     if any(s.whole and s.element.closest("h1,title") for sightings in seen.values() for s in sightings):
         return None
     places = [_likeliest(sightings) for sightings in seen.values()]
-    for group in sorted(find_groups(document), key=lambda group: -group.score):
-        if not _is_listing(group, alone=len(seen) == 1):
+    for group in Outline(document).groups():
+        if not _is_listing(group, alone=len(seen) == 1) or _is_labelled(group, document, documents):
             continue
         members = set(group.rows)
         holders = [[_row_of(sighting.element, members) for sighting in sightings] for sightings in places]
@@ -58,8 +60,19 @@ def _is_listing(group: Group, alone: bool) -> bool:
     """Several values in one row speak for themselves. One value is a row's only if the rows are the page's point."""
     if not alone:
         return group.score > 0.2
-    pieces = sorted(sum(1 for _ in text_nodes(row)) for row in group.rows[:20])
-    linked = sum(row.tag == "a" or row.select_one("a") is not None for row in group.rows[:20])
-    # A specification table has a label and a value in each row.
-    is_record = pieces[len(pieces) // 2] > 2 or linked > 0.8 * len(pieces)
-    return group.score > 0.45 and group.share > 0.6 and is_record
+    return group.score > 0.45 and group.share > 0.5 and len(group.rows) > 3
+
+
+def _is_labelled(group: Group, document: Document, documents: list[Document]) -> bool:
+    """Whether the rows are the properties of one thing: each begins with a label, which the other pages have too."""
+    rows = group.rows[:20]
+    firsts = {next(row.stripped_strings, "") for row in rows}
+    if len(firsts) < len(rows) / 2 or group.headers:
+        return False
+    if sum(first.endswith(":") for first in firsts) > len(firsts) / 2:
+        return True
+    if all(len(list(text_nodes(row))) <= 2 and not row.select_one("a,img") and row.select_one("th,dt") for row in rows):
+        return True
+    others = ({*other.tree.stripped_strings} for other in documents if other.tree.text != document.tree.text)
+    worded = {first for first in firsts if any(map(str.isalpha, first))}
+    return any(len(worded & texts) > len(firsts) / 2 for texts in others)

@@ -45,8 +45,15 @@ def proposals(sighting: Sighting, top: Node) -> Iterator[Proposal]:
     for way in labelled(element if alone or node is None else node, top):
         for path, xpath, cost in _ways_down(way.target, sighting, narrowings):
             yield Proposal(Field(way.path + path, take, xpath), way.weight + cost, way.label, way.plain)
-    if node is not None and not sighting.whole and (inline := re.match(r"([^:\d]{2,40}):", squash(node.data))):
-        yield Proposal(Field(f"//text(){label_test(inline[1], whole=False)}"), 3.3, inline[1], plain=True)
+    if node is not None and not sighting.whole:
+        labels = re.findall(r"([^\W\d][\w .#/-]{1,40}):", squash(node.data))
+        if len(labels) == 1 and squash(node.data).startswith(labels[0]):
+            field = Field(f"//text(){label_test(labels[0], whole=False)}", after=f"{labels[0]}:")
+            yield Proposal(field, 4.7, labels[0], plain=True)
+        # Among several labels in one text, a label may be only the last words before its colon.
+        for words in (label.split() for label in labels[:12]):
+            for label in dict.fromkeys(" ".join(words[-count:]) + ":" for count in (1, 2, 3)):
+                yield Proposal(Field(f"//text()[contains(., '{label}')]", after=label), 4.4, label, plain=True)
 
 
 def cuts(value: str, text: str) -> Iterator[tuple[str | None, str | None, float]]:
@@ -63,16 +70,18 @@ def cuts(value: str, text: str) -> Iterator[tuple[str | None, str | None, float]
     for count, token in enumerate(reversed(tokens[-5:])):
         mark = head[token.start() :].rstrip()
         # A whole label is the surest mark: a bare colon could be any label's.
-        if mark.endswith(":"):
+        if token is tokens[0] and not any(map(str.isalnum, mark)):
+            afters[mark] = 1.3  # the colon or dash of a label that is in another element
+        elif mark.endswith(":"):
             starts_label = token is tokens[0] or mark[0].isupper()
-            afters[mark] = (1.0 if starts_label else 0.6 if len(mark) > 1 else 0.0) - 0.05 * count
+            afters[mark] = (1.4 if starts_label else 0.8 if len(mark) > 1 else 0.0) - 0.05 * count
         else:
             afters[mark] = 0.2 * (token is tokens[0]) - 0.05 * count
     if head.endswith(" "):
         afters[" "] = -0.5
     befores: dict[str | None, float] = {} if tail else {None: 0.0}
     for count, token in enumerate(list(re.finditer(r"\w+|\S", tail))[:3]):
-        befores[tail[: token.end()]] = -0.05 * count - 0.1 * token[0].isalnum()
+        befores[tail[: token.end()]] = -0.05 * count - 0.1 * token[0].isalnum() - (":" in tail[: token.end() + 2])
     if tail.startswith(" "):
         befores[" "] = -0.5
     for after, first in afters.items():
@@ -82,12 +91,14 @@ def cuts(value: str, text: str) -> Iterator[tuple[str | None, str | None, float]
 
 def with_cut(proposal: Proposal, after: str | None, before: str | None, weight: float) -> Proposal:
     """The proposal, cut at these marks. A label among the marks anchors it as well as one in the selector."""
-    proposal = proposal._replace(
-        field=replace(proposal.field, after=after, before=before), weight=proposal.weight + weight
+    field, weight = (
+        replace(proposal.field, after=after or proposal.field.after, before=before),
+        proposal.weight + weight,
     )
-    if after and len(after) > 2 and after.endswith(":"):
-        return proposal._replace(label=after, plain=True)
-    return proposal
+    if not (after and len(after) > 2 and after.endswith(":")):
+        return proposal._replace(field=field, weight=weight)
+    # With two different labels, the field would fail wherever either is missing.
+    return Proposal(field, weight - (proposal.label not in ("", after)), after, plain=True)
 
 
 def _ways_down(

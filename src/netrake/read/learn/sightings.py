@@ -27,6 +27,8 @@ class Sighting(NamedTuple):
         weight = (0.0 if self.whole else -1.2) - (0.8 if self.attribute else 0.0)
         if self.element.closest("nav,footer,aside,select,[hidden]"):
             weight -= 1.5
+        if self.element.closest("li:nth-child(n+4) > a, li:nth-last-child(n+3) > a"):
+            weight -= 0.6  # one of a row of links, as in a menu of brands
         return weight + (0.4 if self.element.closest("h1") else 0.0)
 
 

@@ -7,8 +7,6 @@ records: many rows, built alike, each with several parts that differ from row to
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -16,25 +14,29 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from netrake.read.document import Document
-from netrake.read.fields.content import text_pieces
-from netrake.read.rows.markup import HEADINGS, PRICE, kind_of, trailing
+from netrake.read.fields.content import UNSHOWN, text_pieces
+from netrake.read.rows.likeness import likeness, shape_of
+from netrake.read.rows.markup import LEADERS, child_elements, kind_of, parts_of
 from netrake.read.rows.tables import headers_of
 
-_CHROME_TAGS = frozenset({"nav", "footer", "aside", "select", "svg", "template", "dialog", "button", "pre", "thead"})
-_CHROME_ROLES = frozenset({"navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "complementary"})
-_CHROME_CLASS = re.compile(
-    r"(?:^|[-_ ])(?:(?:mega|sub|main|drop)?(?:menu|nav)|navbar|navigation|footer|sidebar|breadcrumbs?|pagination|pager"
-    r"|dropdown|drawer|modal|cookies?|facets?|filters?|related|similar|recommend\w*|toc|navbox)(?:$|[-_ ])"
+_CHROME = (
+    "nav,footer,aside,select,svg,template,dialog,button,pre,thead,body > header,"
+    "[role=navigation],[role=contentinfo],[role=banner],[role=menu],[role=menubar],[role=dialog],[role=complementary]"
 )
+_MENU = re.compile(
+    r"(?:^|[-_ ])(?:(?:mega|sub|main|drop)?(?:menu|nav)|navbar|navigation|footer|header|breadcrumbs?|dropdown|drawer"
+    r"|modal|cookies?|related|similar|recommend\w*|toc|navbox|(?P<beside>sidebar|paginat\w*|facets?|filters?))(?:$|[-_ ])"
+)
+# Shops also name the wrapper of their results after what stands beside them, so those words raise less doubt.
+_BESIDE, _IN_MENU = 1, 2
 _NEVER_ROWS = frozenset(
     {"p", "ul", "ol", "tbody", "b", "i", "em", "strong", "label", "code", "blockquote", "th", "dd", "picture", "h1"}
+    | {"fieldset"}
 )
-# These begin a row whose other parts are the siblings that follow.
-LEADERS = HEADINGS | {"dt"}
 
-_SAMPLE = 6  # rows looked at in each group
-_GROUPS = 16  # groups looked at on each page
-_LEAST_SCORE = 0.12
+_SAMPLE = 5  # rows looked at in each group
+_GROUPS = 10  # groups looked at on each page
+_LEAST_SCORE = 0.2
 
 
 class Group(NamedTuple):
@@ -46,101 +48,169 @@ class Group(NamedTuple):
     score: float
 
 
-def main_group(document: Document) -> Group | None:
-    """The page's listing, if it has one."""
-    best = max(find_groups(document), key=lambda group: group.score, default=None)
-    return best if best and best.score >= _LEAST_SCORE else None
+class Outline:
+    """A page's elements, sorted by the path of tags and classes that leads to them."""
 
+    def __init__(self, document: Document) -> None:
+        self._body = document.tree.select_one("body") or document.tree
+        self._path_of: dict[object, int] = {self._body: 0}
+        self._members: list[list[Element]] = [[]]  # by path
+        self._above = [0]  # the path of each path's parent
+        self._doubt = [0]  # of each path, from the classes on the way to it
+        self._chrome: list[Element] = []
+        main = self._body.select_one("main h1") or self._body.select_one("main,h1")
+        self._around_main = {main, *main.ancestors} if main else set()
+        self._walk()
 
-def find_groups(document: Document) -> Iterator[Group]:
-    """The largest groups outside the page's menus, sidebars and footers."""
-    body = document.tree.select_one("body")
-    if body is None:
-        return
-    repeated, chrome, doubtful = _repeated(body)
-    code = body.select("script,style")
-    whole = _size(body) - sum(map(_size, chrome)) - sum(_size(e) for e in code if not e.closest("nav,footer,aside"))
-    sized = []
-    for path, rows in repeated.items():
-        sample = rows[:: math.ceil(len(rows) / _SAMPLE)]
-        weight = 0.15 if path in doubtful else 1.0
-        size = sum(_size(part) for row in sample for part in _parts(row)) * len(rows) / len(sample)
-        sized.append((size * weight * _plenty(len(rows)), weight, rows, sample))
-    sized.sort(key=lambda entry: -entry[0])
-    for _, weight, rows, sample in sized[:_GROUPS]:
-        texts = [[piece for part in _parts(row) for piece in text_pieces(part)] for row in sample]
-        size = sum(len(piece) for pieces in texts for piece in pieces) * len(rows) / len(sample)
-        share = min(1.0, size / max(whole, 1))
+    def main_group(self) -> Group | None:
+        """The page's listing, if it has one."""
+        groups = self.groups()
+        if not groups or groups[0].score < _LEAST_SCORE:
+            return None
+        best = groups[0]
+        for group in groups[1:]:
+            if _fills(group, best):
+                best = group
+        return best if best.headers else best._replace(rows=self._with_strays(_widened(best.rows)))
+
+    def groups(self) -> list[Group]:
+        """The largest groups outside the page's menus and footers, best first."""
+        whole = max(1, self._content_size())
+        sized = []
+        for path, rows in enumerate(self._members):
+            if len(rows) > 1 and rows[0].tag not in _NEVER_ROWS and not self._is_wrapped(path):
+                few = _sample(rows, 3)
+                size = sum(_size(part) for row in few for part in parts_of(row)) * len(rows) / len(few)
+                sized.append((math.sqrt(min(1.0, size / whole)) * _plenty(rows), path))
+        sized.sort(key=lambda entry: -entry[0] * (0.7, 0.5, 0.3)[self._doubt[entry[1]]])
+        groups: list[Group] = []
+        for most, path in sized[:_GROUPS]:
+            if most < 0.7 * max([_LEAST_SCORE, *(group.score for group in groups)]):
+                continue
+            groups.append(self._scored(path, whole))
+        return sorted(groups, key=lambda group: -group.score)
+
+    def _walk(self) -> None:
+        paths: dict[tuple[int, str, str, int], int] = {}
+        path_of, members = self._path_of, self._members
+        marked = set(self._body.select(_CHROME))
+        around_main = self._around_main  # themes also put words such as `sidebar` on what wraps the content
+        for element in self._body.select(":has(> *), dt"):
+            above = path_of.get(element.parent)
+            if above is None:
+                continue
+            if element in marked and not (element in around_main and element.select_one("main,article")):
+                self._chrome.append(element)
+                continue
+            tag, (kind, doubt) = element.tag, _read_classes(element.attr("class"))
+            if tag == "tbody" and len(element) > 6:
+                kind = str(len(members))  # two long tables hold different things, however alike they are built
+            if identifier := element.attr("id"):
+                doubt = doubt or _read_classes(identifier)[1]
+            if doubt or tag == "header":
+                doubt = 0 if element in around_main else doubt or _IN_MENU
+            path = paths.get((above, tag, kind, doubt))
+            if path is None:
+                path = paths[above, tag, kind, doubt] = len(members)
+                members.append([])
+                self._above.append(above)
+                self._doubt.append(max(self._doubt[above], doubt))
+            path_of[element] = path
+            members[path].append(element)
+
+    def _content_size(self) -> int:
+        # Most of a page's script, often most of the page, stands right in the body and is never copied out.
+        skipped = set(self._chrome)
+        parts = [part for part in child_elements(self._body) if part.tag not in UNSHOWN and part not in skipped]
+        code = (e for part in parts for e in part.iter_elements(("script", "style")) if e.parent in self._path_of)
+        chrome = (element for element in self._chrome if element.parent is not self._body)
+        return sum(map(_size, parts)) - sum(map(_size, chrome)) - sum(map(_size, code))
+
+    def _is_wrapped(self, path: int) -> bool:
+        """Whether each of these sits alone in an element of its own. Then that one is the row, with all its parts."""
+        rows, around = self._members[path], self._members[self._above[path]]
+        if len(rows) != len(around) or around[0].tag in _NEVER_ROWS:
+            return False
+        return rows[0].parent is around[0] and rows[-1].parent is around[-1]
+
+    def _scored(self, path: int, whole: int) -> Group:
+        rows = self._members[path]
+        sample = _sample(rows, _SAMPLE)
+        texts = [[piece for part in parts_of(row) for piece in text_pieces(part)] for row in sample]
+        share = min(1.0, sum(sum(map(len, pieces)) for pieces in texts) * len(rows) / len(sample) / whole)
         headers = headers_of(rows[0]) if rows[0].tag == "tr" else []
-        likeness = 1.0 if headers else _likeness(sample, texts)
-        yield Group(rows, headers, share, weight * math.sqrt(share) * _plenty(len(rows)) * likeness)
+        alike = 1.0 if headers else likeness(sample, texts)
+        score = math.sqrt(share) * _plenty(rows) * alike
+        if alike < 0.7 and not self._around_main.isdisjoint(rows):
+            score *= 0.4  # the bands of a page builder, one of which has the page's heading
+        if headers and len(rows) > 2:
+            score = max(score, _LEAST_SCORE)  # headers say that it is data, however little of the page it takes
+        if doubt := self._doubt[path]:
+            # A menu neither takes so much of the page nor is made of records.
+            score *= 0.8 if alike > 0.65 and share > (0.15 if doubt == _BESIDE else 0.5) else 0.15
+        return Group(rows, headers, share, score)
+
+    def _with_strays(self, rows: list[Element]) -> list[Element]:
+        """Adds the rows that stand elsewhere, such as an opening post or nested replies, in page order."""
+        tag, kind = rows[0].tag, kind_of(rows[0].attr("class"))
+        if not kind or tag in LEADERS:
+            return rows
+        known, doubt = set(rows), self._doubt[self._path_of[rows[0]]]
+        shapes = [shape_of(row) for row in _sample(rows, _SAMPLE)]
+
+        def is_stray(element: Element) -> bool:
+            path = self._path_of.get(element)
+            if path is None or kind_of(element.attr("class")) != kind or self._doubt[path] > doubt:
+                return False
+            shape = shape_of(element)
+            alike = len(shape) > 5 and any(len(shape & other) > 0.75 * len(shape | other) for other in shapes)
+            # What only wraps a row, or is wrapped by one, begins with the same words.
+            return alike and not any(
+                isinstance(near, Element) and near in known and _opening(near) == _opening(element)
+                for near in (*element.ancestors, *islice(element.iter_elements(tag), 20))
+            )
+
+        return [element for element in self._body.iter_elements(tag) if element in known or is_stray(element)]
 
 
-def _repeated(body: Element) -> tuple[dict[int, list[Element]], list[Element], set[int]]:
-    """The groups by path; the menus and footers; and the paths under a class that suggests one."""
-    paths: dict[tuple[int, str, str | Element], int] = {}
-    path_of: dict[object, int] = {body: 0}
-    members: dict[int, list[Element]] = {}
-    chrome: list[Element] = []
-    doubtful: set[int] = set()
-    for element in body.select(":has(> *), dt"):
-        above = path_of.get(element.parent)
-        if above is None:
-            continue
-        tag, classes = element.tag, element.attr("class")
-        if tag in _CHROME_TAGS or element.attr("role") in _CHROME_ROLES or (tag == "header" and above == 0):
-            chrome.append(element)
-            continue
-        kind: str | Element = kind_of(classes)
-        if tag == "tbody" and element.select_one(":scope > tr:nth-child(3)"):
-            kind = element  # two long tables side by side hold different things
-        path = paths.get((above, tag, kind))
-        if path is None:
-            path = paths[above, tag, kind] = len(paths) + 1
-            members[path] = []
-            if above in doubtful or _names_chrome(classes) or _names_chrome(element.attr("id")):
-                doubtful.add(path)
-        path_of[element] = path
-        members[path].append(element)
-    repeated = {path: rows for path, rows in members.items() if len(rows) > 1 and rows[0].tag not in _NEVER_ROWS}
-    return repeated, chrome, doubtful
+def _widened(rows: list[Element]) -> list[Element]:
+    """The outermost elements that hold one row each, so that a post has its author whichever part scored best."""
+    while True:
+        parents = [parent for parent in dict.fromkeys(row.parent for row in rows) if isinstance(parent, Element)]
+        if len(parents) < len(rows) or len({parent.tag for parent in parents}) > 1:
+            return rows
+        if sum(map(_size, _sample(parents, 3))) > 4 * sum(map(_size, _sample(rows, 3))):
+            return rows
+        rows = parents
+
+
+def _fills(inner: Group, outer: Group) -> bool:
+    """Whether the outer rows are only sections or lines of a grid, made up of the inner ones."""
+    if len(inner.rows) < 2 * len(outer.rows) or inner.score < 0.75 * outer.score or inner.share < 0.75 * outer.share:
+        return False
+    return not outer.headers and not set(outer.rows).isdisjoint(inner.rows[0].ancestors)
 
 
 @lru_cache(maxsize=8192)
-def _names_chrome(classes: str | None) -> bool:
-    # `has-sidebar` and `with-filters` are on the wrapper of the content.
-    names = [name for name in (classes or "").lower().split()[:3] if not re.search("has|with|no-|layout|content", name)]
-    return bool(_CHROME_CLASS.search(" ".join(names)))
+def _read_classes(classes: str | None) -> tuple[str, int]:
+    """The element's kind, and how strongly its classes suggest a menu."""
+    found = _MENU.search(" ".join(classes[:200].lower().split()[:3])) if classes else None
+    return kind_of(classes), 0 if found is None else _BESIDE if found["beside"] else _IN_MENU
 
 
-def _parts(row: Element) -> list[Element]:
-    return [row, *trailing(row)] if row.tag in LEADERS else [row]
+def _sample(rows: list[Element], count: int) -> list[Element]:
+    return rows[:: math.ceil(len(rows) / count)]
+
+
+def _opening(element: Element) -> list[str]:
+    return list(islice(element.stripped_strings, 6))
 
 
 def _size(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
-def _plenty(count: int) -> float:
-    """Two of a kind may be layout; a dozen are a listing."""
-    return 1 - 1.4 / count
-
-
-def _likeness(sample: list[Element], texts: list[list[str]]) -> float:
-    """From 0 to 1, how much these rows look like records."""
-    seen = Counter(piece for pieces in texts for piece in set(pieces))
-    varying = sorted(sum(seen[piece] < len(sample) for piece in pieces) for pieces in texts)[(len(sample) - 1) // 2]
-    if not varying:
-        return 0.0
-    shapes = [
-        {(e.tag, kind_of(e.attr("class"))) for part in _parts(row) for e in islice(part.iter_elements(None, True), 40)}
-        for row in sample
-    ]
-    common = Counter(step for shape in shapes for step in shape)
-    usual = {step for step, count in common.items() if count > 0.6 * len(sample)}
-    alike = sum(len(shape & usual) / len(shape) for shape in shapes) / len(shapes)
-    tags = {tag for tag, _ in usual}
-    priced = sum(any(len(p) < 30 and PRICE.search(p) for p in pieces[:40]) for pieces in texts) > len(sample) / 2
-    signs = ("a" in tags) + ("img" in tags) / 2 + ("time" in tags) + priced + bool(tags & HEADINGS) / 2
-    parts = min(1.0, (varying + ("img" in tags)) / 3)
-    return alike * parts * min(1.0, 0.3 + 0.35 * signs + 0.02 * len(usual))
+def _plenty(rows: list[Element]) -> float:
+    """Two of a kind may be layout, unless they are dated posts; a dozen are a listing."""
+    dated = len(rows) < 4 and all(len(row.select("time")) in (1, 2, 3) for row in rows)
+    return 1 - 1.3 / (len(rows) + 1.5 * dated)

@@ -4,12 +4,18 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from netrake.read.document import Document, squash
 from netrake.read.fields.content import text_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# These begin a row whose other parts are the siblings that follow.
+LEADERS = HEADINGS | {"dt"}
+
+DATE = re.compile(
+    r"\d:\d\d|\d[-./]\d\d?[-./]\d\d|\d,? (?:19|20)\d\d\b|\d\.? [^\W\d]{3,10}\.?,? (?:19|20)\d\d\b|\d ?\w{1,8} ago\b|\d年"
+)
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺]|USD|EUR|GBP|CHF|kr\.?|zł|Kč|Rs\.?|円|元)"
 PRICE = re.compile(rf"{_CURRENCY} ?\d[\d., ]{{0,14}}(?:[A-Z]{{3}})?|\d[\d., ]{{0,14}}{_CURRENCY}")
 
@@ -32,7 +38,7 @@ def kind_of(classes: str | None) -> str:
     return ""
 
 
-def child_elements(element: Element) -> list[Element]:
+def child_elements(element: Node) -> list[Element]:
     """The children that are elements."""
     return [child for child in element.children if isinstance(child, Element)]
 
@@ -61,3 +67,8 @@ def trailing(row: Element) -> list[Element]:
                 break
             parts.append(node)
     return parts
+
+
+def parts_of(row: Element) -> list[Element]:
+    """The elements that make up a row."""
+    return [row, *trailing(row)] if row.tag in LEADERS else [row]

@@ -10,7 +10,7 @@ from netrake.read.rows.markup import HEADINGS
 
 # Words in a class that say what its element holds, under the name that the field gets. Earlier lines win.
 _MEANINGS = {
-    "old_price": "oldprice compare was strike strikethrough msrp rrp",
+    "old_price": "oldprice compareat was strike strikethrough msrp rrp",
     "price": "price prices pricing cost amount money",
     "date": "date time datetime timestamp published posted pubdate ago",
     "avatar": "avatar",
@@ -25,20 +25,22 @@ _MEANINGS = {
     "tags": "tags tag",
     "location": "location city",
     "availability": "availability stock",
-    "text": "bbwrapper postbody messagetext commentcontent",
+    "text": "bbwrapper postcontent messagetext commentcontent cooked",
     **{word: word for word in ("sku", "company", "address", "phone", "salary", "year", "reviews", "replies")},
     **{word: word for word in ("views", "likes", "votes", "score", "comments", "badge", "name")},
 }
 _NAME_OF = {word: name for name, words in _MEANINGS.items() for word in words.split()}
 _ORDER = list(_MEANINGS)
 
-# Words of layout, and the prefixes of utility classes.
+_UTILITY = {"text", "font", "flex", "items", "justify", "css", "show", "hide"}
+# Words of layout, which say nothing of what an element holds.
 _LOOKS = re.compile(
     r"(?:wrap|wrapp|contain|hold)(?:er)?|inner|outer|row|col|column|cell|grid|flex|box|block|inline|item|items|list|card"
     r"|left|right|top|bottom|center|middle|main|small|large|big|bold|muted|light|dark|hidden|clear|clearfix|pull|float"
     r"|font|text|txt|link|body|content|contents|post|message|info|details|meta|header|footer|section|group|element|value"
     r"|relative|absolute|truncate|rounded|border|justify|leading|tracking|overflow|object|css|jsx|odd|even|first|last"
     r"|active|primary|secondary|uppercase|underline|gap|space|line|min|max|has|not|btn|img|image|icon|lazy|lazyload"
+    r"|button|links|normal|reset|nowrap|notranslate|semibold|grow|shrink|opposite|(?:float|align|post)(?:left|right)"
 )
 
 
@@ -63,7 +65,9 @@ def meaning_of(element: Element) -> str:
     if element.tag in ("del", "s"):
         return "old_price" if re.search(r"\d", element.text) else ""
     stated = _meaning(element.attr("class")) or _meaning(element.attr("itemprop") or element.attr("data-testid"))
-    return "title" if element.tag in HEADINGS and stated in ("", "name") else stated
+    if element.tag not in HEADINGS or stated not in ("", "name"):
+        return stated
+    return "author" if element.select_one("[class*=username],[class*=author]") else "title"
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +77,7 @@ def own_name(classes: str | None) -> str:
     if not re.fullmatch(r"[a-zA-Z_-]{3,40}", first):
         return ""
     words = _words(first)
-    if not words or _LOOKS.fullmatch(words[-1]) or words[0] in ("text", "font", "flex", "items", "justify", "css"):
+    if not words or _LOOKS.fullmatch(words[-1]) or _UTILITY.intersection(words):
         return ""
     if any(len(word) < 3 or not re.search("[aeiouy]", word) for word in words):
         return ""
@@ -88,7 +92,7 @@ def _meaning(classes: str | None) -> str:
         if words in (["old", "price"], ["price", "old"], ["list", "price"], ["original", "price"]):
             return "old_price"
         meant = [_NAME_OF[word] for word in (*words, "".join(words)) if word in _NAME_OF]
-        if meant and ":" not in name:
+        if meant and ":" not in name and not {"show", "hide", "no", "has", "with"}.intersection(words):
             return min(meant, key=_ORDER.index)
     return ""
 
