@@ -3,18 +3,20 @@
 import re
 
 BY = (
-    r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|(?:last )?updated|(?:blog ?)?beitrag|started|created|geschrieben|verfasst"
-    r"|veröffentlicht|erstellt|ein (?:artikel|beitrag|kommentar)|écrit|publié|rédigé|escrito|publicado|scritto) )?"
-    r"(?:by|von|par|por|door)\b:?|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?(?:[:：]|$)"
+    r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|(?:last )?updated|started|created"
+    r"|geschrieben|verfasst|veröffentlicht|erstellt|(?:ein |blog ?)?(?:artikel|beitrag|kommentar)"
+    r"|écrit|publié|rédigé|escrito|publicado) )?(?:by|von|par|por|door)(?![\w-]):?"
+    r"|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?(?:[:：]|$)"
 )
 _LEAD = re.compile(
-    rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b|di (?=(?-i:[A-Z])))\s*",
-    re.IGNORECASE,
+    rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b)\s*", re.IGNORECASE
 )
+_DECLARED_LEAD = re.compile(r"^(?:(?:written |posted )?by|author:) ", re.IGNORECASE)  # Von and Par also open names
 _TAIL = re.compile(
-    r" [-|–—·•/] | ?[|·•(]|,? (?:on|am|le|el|in|at|for|für|from)(?: |$)|,? ?\b(?i:updated|published|posted|last|reviewed|edited|follow)\b"
-    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|,? \d| is an? | ?[<@]"
-    r"|, (?=(?:[A-Z][A-Za-z]?\.?[A-Z][A-Z.]*|Senior|Staff|Head|Editor|Director|Founder|Chief)\b)"
+    r" [-|–—·•/] | ?[|·•(]| [<@]| is an? |,? (?:on|am|le|el|in|at|for|für|from)(?: |$)|,? \d"
+    r"|,? ?\b(?i:updated|published|posted|last|reviewed|edited|follow)\b"
+    r"|(?:^|,? )(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+    r"|, (?=(?:[A-Z][A-Za-z]?\.?[A-Z][A-Z.]*|Senior|Staff|Head|Editor|Director|Founder|Chief)\b)"  # MD, PhD, CEO
 )
 _NOBODY = {"", "author", "authors", "autor", "unknown", "null", "none", "undefined", "n/a", "name", "by", "super user"}
 _PARTICLES = {"and", "und", "et", "y", "e", "&", "de", "da", "di", "del", "der", "den", "van", "von", "la", "le", "the"}
@@ -27,8 +29,7 @@ _NOT_IN_NAMES = re.compile(
 
 def declared_name(text: str) -> str | None:
     """A declared author without a leading `By`. An address or a placeholder is not a name."""
-    if lead := _LEAD.match(text):
-        text = text[lead.end() :]
+    text = _DECLARED_LEAD.sub("", text)
     is_address = "://" in text or text.startswith(("/", "www.", "#")) or "@" in text
     return None if is_address or text.lower() in _NOBODY or text.isdecimal() or len(text) > 300 else text
 

@@ -1,7 +1,8 @@
 """A page's class names, gathered once so that many can be looked for at the cost of one walk of the tree."""
 
 from collections.abc import Container, Iterable
-from itertools import compress
+from itertools import compress, repeat
+from typing import cast
 
 from turbohtml import Element
 
@@ -12,7 +13,7 @@ from netrake.read.once import once_a_page
 class Classes:
     def __init__(self, document: Document) -> None:
         self.elements = document.tree.select("[class], h1, time")  # the last two, so that they have a position
-        self.values = [element.attr("class") or "" for element in self.elements]
+        self.values = cast(list[str], list(map(Element.attr, self.elements, repeat("class"), repeat(""))))
         self.distinct = list(set(self.values))
         self.text = "\0".join(self.distinct).lower()  # the parser lets no NUL into an attribute
 

@@ -18,7 +18,8 @@ _FORMS = re.compile(
     (?<![\d.])(?:
         (?P<y1>\d{{4}}) (?:[-/.]\ ?|\ ?[年년]\ ?) (?P<m1>\d\d?) (?:[-/.]\ ?|\ ?[月월]\ ?) (?P<d1>\d\d?) (?:\ ?[日일])?
       | (?P<d2>\d\d?) (?P<mark>[-/.])\ ? (?P<m2>\d\d?) (?P=mark)\ ? (?P<y2>\d{{4}}|\d\d(?![.:/-]\d))
-      | (?P<d3>\d\d?) {_ORDINAL} [-/\ ]? (?:(?:de|of)\ |d[’'])? (?P<m3>{_WORD}) [-/.,\ ]{{1,3}} (?:del?\ )? (?P<y3>\d{{4}})
+      | (?P<d3>\d\d?) {_ORDINAL} [-/\ ]? (?:(?:de|of)\ |d[’'])? (?P<m3>{_WORD})
+        [-/.,\ ]{{1,3}} (?:del?\ )? (?P<y3>\d{{4}})
       | \b(?P<m4>{_WORD}) [-/.\ ]{{1,2}} (?P<d4>\d\d?) {_ORDINAL} (?:\ ?,\ ?|[-/\ ])
         (?:(?P<clock>\d\d:\d\d:\d\d\ (?:[A-Z]{{3,4}}\ )?))? (?P<y4>\d{{4}})
       | (?P<y5>\d{{4}}) (?:\.?\ |-|\ m\.\ ) (?P<m5>{_WORD}) \.?[-\ ] (?P<d5>\d\d?)
@@ -49,23 +50,24 @@ def normalise_date(text: str, language: str = "") -> str | None:
         except ValueError:
             return None
         return (moment if len(text) > 10 else moment.date()).isoformat()
-    return next((found for found, _ in find_dates(" ".join(text[:200].split()), language)), None)
+    return next((found for found, _ in find_dates(" ".join(text[:200].split()), language, is_date=True)), None)
 
 
-def find_dates(text: str, language: str = "") -> Iterator[tuple[str, int]]:
-    """Each date in a line of text, with the offset at which it starts."""
-    if not MAY_HOLD_DATE.search(text):
-        return
+def find_dates(text: str, language: str = "", is_date: bool = False) -> Iterator[tuple[str, int]]:
+    """Each date in a line, with the offset at which it starts. `is_date` says that it is meant to hold one."""
     for match in _FORMS.finditer(text):
-        if day := _day(match, language):
+        if day := _day(match, language, is_date):
             clock = _TIME.match(match["clock"]) if match["clock"] else _TIME.match(text, match.end())
             yield day.isoformat() + (_time(clock) if clock else ""), match.start()
 
 
-def _day(match: re.Match[str], language: str) -> date | None:
+def _day(match: re.Match[str], language: str, is_date: bool) -> date | None:
     form = next(form for form in "123456" if match["y" + form])
     year, day, name = int(match["y" + form]), int(match["d" + form]), match["m" + form].casefold()
-    month = int(name) if name.isdecimal() else _ENGLISH.get(name) or month_number(name, language)
+    month = int(name) if name.isdecimal() else _ENGLISH.get(name)
+    # English text is full of the likes of "Top 10 Films 2024", which are not worth loading month tables for.
+    if not month and (is_date or language[:2] != "en" or ". " in match[0] or " de " in match[0]):
+        month = month_number(name, language)
     if not month:
         return None
     if form == "2":

@@ -24,7 +24,7 @@ def _locale(language: str) -> "Locale | None":
 
 @lru_cache(maxsize=256)
 def _months(language: str) -> dict[str, int]:
-    if not language or not (locale := _locale(language)):
+    if not (locale := _locale(language)):
         return {}
     return {
         name.casefold().removeprefix("de ").removeprefix("d’").rstrip("."): number
@@ -44,8 +44,8 @@ def _common_months() -> dict[str, int]:
 
 
 def month_number(word: str, language: str) -> int | None:
-    """The month that a case-folded word names. Templates often state the wrong language, so others are tried too."""
-    return _months(language).get(word) or _common_months().get(word)
+    """The month that a case-folded word names. Templates say `en` whatever the text, so that counts as unknown."""
+    return (_common_months() if language[:2] in ("", "en") else _months(language)).get(word)
 
 
 def writes_day_first(language: str) -> bool:

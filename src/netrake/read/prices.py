@@ -6,11 +6,11 @@ from netrake.read.locales import decimal_mark, local_currency
 
 _SIGNS = {
     "€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY", "₴": "UAH", "₸": "KZT", "₪": "ILS",
-    "₫": "VND", "đ": "VND", "฿": "THB", "₱": "PHP", "₦": "NGN", "US$": "USD", "US $": "USD", "CA$": "CAD", "C$": "CAD",
-    "AU$": "AUD", "AU $": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "NT$": "TWD", "MX$": "MXN",
-    "R$": "BRL", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "Lei": "RON", "лв": "BGN", "руб": "RUB",
-    "грн": "UAH", "тг": "KZT", "TL": "TRY", "kn": "HRK", "Kn": "HRK", "円": "JPY", "원": "KRW", "Rp": "IDR", "RM": "MYR",
-    "ر.س": "SAR", "د.إ": "AED", "Euro": "EUR", "euro": "EUR",
+    "₫": "VND", "đ": "VND", "฿": "THB", "₱": "PHP", "₦": "NGN", "US$": "USD", "US $": "USD", "CA$": "CAD",
+    "C$": "CAD", "AU$": "AUD", "AU $": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "NT$": "TWD",
+    "MX$": "MXN", "R$": "BRL", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "Lei": "RON", "лв": "BGN",
+    "руб": "RUB", "грн": "UAH", "тг": "KZT", "TL": "TRY", "kn": "HRK", "Kn": "HRK", "円": "JPY", "원": "KRW",
+    "Rp": "IDR", "RM": "MYR", "ر.س": "SAR", "د.إ": "AED", "Euro": "EUR", "euro": "EUR",
 }  # fmt: skip
 # Signs that several currencies share. The country in the page's language tag may tell which is meant.
 _SHARED_SIGNS = {

@@ -37,7 +37,8 @@ class Titles:
         for tag in ("h1", "h2", "h3"):
             for element in document.tree.select(tag)[: 12 if tag == "h1" else 6]:
                 text = shown_text(element).rstrip("¶#\u200b ")
-                if text and text in self._tagged and not (self._site_names and fold(text) in self._site_names):
+                # Some blogs give every page the blog's name as its title element and h1, but not as its og:title.
+                if text and text == self._tagged[-1] and not (self._site_names and fold(text) in self._site_names):
                     return element, text
                 folded = fold(text) if len(text) <= _LONGEST else ""
                 if not folded or self.is_site_name(folded) or (tag == "h1" and _is_logo(element)):
@@ -56,6 +57,11 @@ class Titles:
         host = self._url.partition("//")[2].partition("/")[0].removeprefix("www.").replace("-", "")
         return folded.removeprefix("www") == host.replace(".", "") or folded in host.split(".")[:-1]
 
+    def _names_site(self, piece: str) -> bool:
+        """Whether a few words open with the site's name, as `Acme Forums` does on acme.example."""
+        words = piece.replace("'s", "").split()
+        return len(words) <= 5 and any(self.is_site_name(fold("".join(words[:end]))) for end in (1, 2, 3))
+
     def names_page(self, name: str) -> bool:
         """Whether the heading or a title tag says much the same as this name."""
         folded = fold(name)
@@ -69,7 +75,7 @@ class Titles:
         )
 
     def as_heading(self, title: str) -> str | None:
-        """The parts of a title that the heading repeats: `Kettles | Shop` under the heading `Kettles` gives `Kettles`."""
+        """The part of a title that the heading repeats: `Kettles | Shop` over `Kettles` gives `Kettles`."""
         heading = fold(self.heading_text)
         if not heading or heading not in fold(title):
             return None
@@ -78,6 +84,10 @@ class Titles:
             for end in range(start + 1, len(pieces) + 1, 2):
                 if fold(part := "".join(pieces[start:end])) == heading:
                     return part
+        # Titles for search engines add words with no separator, as in "Zero waste for beginners Archives".
+        at = title.lower().find(self.heading_text.lower())
+        if at >= 0 and self.heading_text.count(" ") >= 2 and len(self.heading_text) >= 0.4 * len(title):
+            return title[at : at + len(self.heading_text)]
         return None
 
     def likeness(self, title: str) -> float:
@@ -95,6 +105,8 @@ class Titles:
         for at in range(2, len(pieces), 2):
             if self.is_site_name(fold(pieces[at])) or self.is_site_name(fold("".join(pieces[at:]))):
                 return "".join(pieces[: at - 1])
+        if len(pieces) > 2 and pieces[-2] != ": " and self._names_site(pieces[-1]):
+            return "".join(pieces[:-2])
         # Headlines hardly ever hold a bar, so what follows one is the site or its section.
         first, bar, rest = title.partition(" | ")
         return first if bar and len(first) >= len(rest.partition(" | ")[0]) * 0.6 else title

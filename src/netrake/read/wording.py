@@ -3,12 +3,15 @@
 import re
 from functools import lru_cache
 from html import unescape
+from itertools import chain
 
 from turbohtml import Element, Text
 
 from netrake.read.document import squash
 
 _SPACE = Text(" ")
+_BLOCKS = {"br", "div", "p", "li", "td", "th", "h1", "h2", "h3", "h4"}
+_MOST_STEPS = 5000  # nested elements are each read in turn, so a huge one gets the quick, rough reading
 _NOT_WORD = re.compile(r"[\W_]+")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|ul|li|h[1-6])(?: [^<>]*+)?/?>")
@@ -32,23 +35,20 @@ def plain(text: str) -> str:
 
 def shown_text(element: Element) -> str:
     """An element's text on one line, without that of scripts, styles and icons."""
-    if element.select_one("br, script, style, svg, div, p"):
-        return squash("".join(_pieces(element)))
+    if not element.select_one("br, script, style, svg, div, p, li, td"):
+        return squash(element.text)
+    pieces, waiting = [], [iter(element)]
+    for _ in range(_MOST_STEPS):
+        node = next(waiting[-1], None)
+        if isinstance(node, Text):
+            pieces.append(node.data)
+        elif isinstance(node, Element) and node.tag not in ("script", "style", "svg"):
+            waiting.append(chain([_SPACE], node, [_SPACE]) if node.tag in _BLOCKS else iter(node))
+        elif node is None:
+            waiting.pop()
+            if not waiting:
+                return squash("".join(pieces))
     return squash(element.text)
-
-
-def _pieces(element: Element) -> list[str]:
-    pieces, waiting = [], [*reversed(element.children)]
-    while waiting:
-        node = waiting.pop()
-        if not isinstance(node, Element):
-            pieces.append(node.data if isinstance(node, Text) else "")
-        elif node.tag not in ("script", "style", "svg"):
-            if node.tag in ("br", "div", "p", "li", "td"):
-                pieces.append(" ")
-                waiting.append(_SPACE)
-            waiting.extend(reversed(node.children))
-    return pieces
 
 
 def fold(text: str) -> str:

@@ -1,5 +1,6 @@
 """Microdata and RDFa Lite, which nest items in the same way under different attribute names."""
 
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ def read_attributes(document: Document) -> list[Item]:
     scopes = document.tree.select("[itemscope], [typeof]")
     items = []
     for syntax in (_MICRODATA, _RDFA):
-        if any(syntax.scope in element.attrs for element in scopes):
+        if any(element.attr(syntax.scope) is not None for element in scopes):
             items += _read(document.tree.select(f"[{syntax.property}], [{syntax.scope}]"), syntax)
     return items
 
@@ -38,10 +39,9 @@ def _read(marked: list[Element], syntax: _Syntax) -> list[Item]:
     loose: dict[Element, tuple[list[str], object]] = {}  # properties outside every item
     tops: list[Element] = []
     for element in marked:
-        written = (element.attr(syntax.property) or "").split()
-        names = [short_name(name) for name in written if not name.startswith(("og:", "article:", "fb:", "twitter:"))]
+        names = _names(element.attr(syntax.property) or "")
         value: object
-        if syntax.scope in element.attrs:
+        if element.attr(syntax.scope) is not None:
             value = nodes[element] = {"@type": (element.attr(syntax.type) or "").split()}
             if name := element.attr(syntax.id):
                 nodes[element]["@id"] = name
@@ -64,14 +64,22 @@ def _read(marked: list[Element], syntax: _Syntax) -> list[Item]:
     return [item for item in items if any(not key.startswith("@") for key in item.node)]
 
 
+@lru_cache(maxsize=256)
+def _names(written: str) -> list[str]:
+    """An element's property names, without those of meta tags that only look like RDFa."""
+    names = (
+        short_name(name) for name in written.split() if not name.startswith(("og:", "article:", "fb:", "twitter:"))
+    )
+    return [name for name in names if not name.startswith("@")]
+
+
 def _add(node: Node, names: list[str], value: object) -> None:
     for name in names:
-        if not name.startswith("@"):
-            node.setdefault(name, []).append(value)
+        node.setdefault(name, []).append(value)
 
 
 def _follow_itemrefs(nodes: dict[Element, Node], loose: dict[Element, tuple[list[str], object]]) -> None:
-    wanted = {element: names.split() for element in nodes if (names := element.attr("itemref"))}
+    wanted = {element: ids.split() for element in nodes if (ids := element.attr("itemref"))}
     if not wanted:
         return
     under: dict[str, list[tuple[list[str], object]]] = {}

@@ -1,7 +1,8 @@
 """The one shape that every format is read into: JSON-LD's, with elements standing for the values in markup."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from turbohtml import Element
 
 from netrake.read.wording import shown_text
@@ -13,7 +14,7 @@ class Number(str):
     """A JSON number with a fraction, as written: 19.90 keeps its zero, and 1.299 is known not to be grouped."""
 
 
-class Leaf(NamedTuple):
+class Leaf(Struct, gc=False):
     """A value in markup. Its text is read only on demand, as it may be a whole article."""
 
     element: Element
@@ -27,7 +28,7 @@ class Leaf(NamedTuple):
         return self.attribute in ("href", "src", "data", "resource")
 
 
-class Item(NamedTuple):
+class Item(Struct):
     source: str
     node: Node
     element: Element
@@ -99,8 +100,11 @@ class Graph:
 
     def values(self, node: Node, name: str) -> list[Any]:
         """A property's values, with references followed and `@value` and `@list` wrappers taken off."""
+        stated = node.get(name)
+        if isinstance(stated, str):
+            return [stated]
         found = []
-        for value in as_list(node.get(name)):
+        for value in as_list(stated):
             if not isinstance(value, dict):
                 found.append(value)
             elif "@value" in value:

@@ -9,15 +9,17 @@ from netrake.read.declared.items import Item, Node, Number, as_list, short_name,
 from netrake.read.document import Document
 from netrake.read.wording import unescaped
 
+SCRIPTS = 'script[type*="ld+json" i]'
 _DECODER = msgspec.json.Decoder(float_hook=Number)
 _DEEPEST = 100
+# A quote ends a string only if what follows could follow a string, so unescaped quotes stay in the text.
+_AFTER_STRING = r"""\s*+(?:[:}\]]|,\s*+(?:["'{\[}\],/\d-]|\w++\s*+:|\Z)|/[/*]|\Z)|\s++"|"[^"]{1,40}":"""
 _TOKEN = re.compile(
-    r"""
+    rf"""
       /\*.*?(?:\*/|\Z) | //[^\n]* | <!\[CDATA\[ | <!--
-      # A quote ends a string only if what follows could follow a string, so unescaped quotes stay in the text.
-    | "(?P<double>(?:[^"\\]++|\\.|"(?!\s*+(?::|[}\]]|,\s*+(?:["'{\[}\],/\d-]|\w++\s*+:|\Z)|/[/*]|\Z)|\s++"|"[^"]{1,40}":))*+)"?
-    | '(?P<single>(?:[^'\\]++|\\.|'(?!\s*+[:,}\]]))*+)'?
-    | (?P<mark>[{}\[\],])
+    | "(?P<double>(?:[^"\\]++|\\.|"(?!{_AFTER_STRING}))*+)"?
+    | '(?P<single>(?:[^'\\]++|\\.|'(?!\s*+[:,}}\]]))*+)'?
+    | (?P<mark>[{{}}\[\],])
     | (?P<bare>[\w@.+-]++)
     """,
     re.VERBOSE | re.DOTALL,
@@ -30,7 +32,7 @@ _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
 
 def read_jsonld(document: Document) -> list[Item]:
     items = []
-    for script in document.tree.select('script[type*="ld+json" i]'):
+    for script in document.tree.select(SCRIPTS):
         waiting = [_decode(script.text)]
         for value in waiting:
             if isinstance(value, list):

@@ -32,7 +32,6 @@ _CLASSIC = {
 # Style sheets use h- for heights, as in h-full, so only the published vocabularies count.
 _VOCABULARIES = "entry|card|event|product|review-aggregate|review|recipe|feed|cite|adr|geo|item|resume"
 _ROOT = re.compile(rf"h-(?:{_VOCABULARIES})\b")
-_CLASSIC_PROPERTIES = {name for _, names in _CLASSIC.values() for name in names}
 _PROPERTY = re.compile(r"(?:p|u|dt|e)-[a-z]{3,}(?:-[a-z]+)*")
 
 
@@ -43,17 +42,17 @@ def read_microformats(document: Document) -> list[Item]:
     present = {*_ROOT.findall(classes.text), *(name for name in _CLASSIC if name in classes.text)}
     if not present:
         return []
-    known = present | _CLASSIC_PROPERTIES
+    known = present.union(*(_CLASSIC[name][1] for name in present if name in _CLASSIC))
     values = {value for value in classes.distinct if not known.isdisjoint(value.split())}
     if not present <= _CLASSIC.keys():
         values |= classes.containing(("p-", "u-", "dt-", "e-"))
     root_selector = ",".join(f".{name}" for name in present)
-    roots: dict[Element, tuple[Node, dict[str, str] | None]] = {}
+    roots: dict[Element | None, tuple[Node, dict[str, str] | None]] = {}
     items = []
     for position in classes.positions(values):
         element, names = classes.elements[position], classes.values[position].split()
         owner = element.parent.closest(root_selector) if isinstance(element.parent, Element) else None
-        holder, meanings = roots[owner] if owner in roots else ({}, {})
+        holder, meanings = roots.get(owner, ({}, {}))
         if meanings is None:
             properties = [name for name in names if _PROPERTY.fullmatch(name)]
         else:
@@ -68,8 +67,9 @@ def read_microformats(document: Document) -> list[Item]:
         for name in properties:
             prefix, _, name = name.partition("-")
             holder.setdefault(name, []).append(node or _value(element, prefix))
-    for element, (node, _) in roots.items():
-        _imply(element, node)
+    for root, (node, _) in roots.items():
+        if root:
+            _imply(root, node)
     return [item for item in items if len(item.node) > 1]
 
 

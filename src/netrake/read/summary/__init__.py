@@ -4,20 +4,25 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 
+from msgspec.structs import replace
+from turbohtml import Element
+
 from netrake.read.authors import declared_name
 from netrake.read.dates import normalise_date
 from netrake.read.declared import Declared
 from netrake.read.declared.items import Item, Number
+from netrake.read.declared.jsonld import SCRIPTS
 from netrake.read.document import Document
 from netrake.read.prices import find_currency, normalise_currency, normalise_price
 from netrake.read.summary.breadcrumb import breadcrumb_claim
-from netrake.read.summary.claims import Claim, claims_at, item_claims, tag_claims
-from netrake.read.summary.offers import normalise_availability, offer_claims
+from netrake.read.summary.claims import Claim, claims_at, item_claims, item_keys, tag_claims
+from netrake.read.summary.offers import best_variant_first, normalise_availability, offer_claims
 from netrake.read.summary.subject import find_subjects
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
 from netrake.read.wording import encodable, fold, place, plain, unescaped
 
+_CANONICAL = "link[rel~=canonical i][href]"
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE | re.ASCII)
 _DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,20})?", re.ASCII)
 _GTIN = re.compile(r"\d{8}|\d{9}[\dX]|\d{12,14}", re.ASCII)
@@ -31,9 +36,11 @@ class _Summary:
     def __init__(self, document: Document, declared: Declared) -> None:
         self.document, self.graph = document, declared.graph
         self.subjects: list[Item] = []
+        self.item_keys: set[str] = set()
         self.claims = tag_claims(document)
         self.values: dict[str, Value] = {}
         self.language = ""
+        self.places: dict[Element, str] = {}
         self._add_page_claims()
         if "price" in self.claims:
             self.claims.setdefault("currency", [])  # the price may name it
@@ -41,21 +48,28 @@ class _Summary:
             self._add_item_claims(declared)
 
         self._choose_title()
-        for key in _NORMALISERS if self.subjects else filter(self.claims.__contains__, _NORMALISERS):
-            self._choose(key)
+        for key in _NORMALISERS:
+            if key in self.claims or key in self.item_keys:
+                self._choose(key)
         if "price" not in self.values:
             self.values.pop("currency", None)
 
     def _add_page_claims(self) -> None:
         tree = self.document.tree
         if tree.root and (language := tree.root.attr("lang") or tree.root.attr("xml:lang")):
-            self.claims.setdefault("language", []).insert(0, Claim(language, "html", "lang", tree.root))
-        if link := tree.select_one("link[rel~=canonical i][href]"):
-            self.claims.setdefault("url", []).insert(0, Claim(link.attr("href") or "", "html", "canonical", link))
+            self.claims.setdefault("language", []).insert(0, Claim(language, "html", "lang", tree.root, "html"))
+        if link := tree.select_one(_CANONICAL):
+            self.claims.setdefault("url", []).insert(
+                0, Claim(link.attr("href") or "", "html", "canonical", link, _CANONICAL)
+            )
 
     def _add_item_claims(self, declared: Declared) -> None:
         claims = self.claims
-        self.subjects = find_subjects(self.document, declared, claims["url"][0].text if "url" in claims else "")
+        if script := self.document.tree.select_one(SCRIPTS):
+            self.places[script] = SCRIPTS
+        subjects = find_subjects(self.document, declared, claims["url"][0].text if "url" in claims else "")
+        self.subjects = best_variant_first(self.graph, subjects, self.document.url)
+        self.item_keys = item_keys(self.subjects)
         # Themes put microformat classes on whatever they want styled, so meta tags are trusted more.
         self.strong = [item for item in self.subjects if item.source != "microformats"]
         self.weak = [item for item in self.subjects if item.source == "microformats"]
@@ -70,7 +84,7 @@ class _Summary:
 
     def _claims(self, key: str) -> Iterable[Claim]:
         tagged = self.claims.get(key, [])
-        if not self.subjects:
+        if key not in self.item_keys:
             return tagged
         if key in ("url", "language"):
             return chain(tagged, item_claims(self.graph, self.subjects, key))
@@ -78,7 +92,10 @@ class _Summary:
         return chain(claims, item_claims(self.graph, self.weak, key)) if self.weak else claims
 
     def _keep(self, key: str, value: str, claim: Claim) -> None:
-        self.values[key] = Value(encodable(value), claim.source, claim.key, place(claim.element))
+        where = (
+            claim.where or self.places.get(claim.element) or self.places.setdefault(claim.element, place(claim.element))
+        )
+        self.values[key] = Value(encodable(value), claim.source, claim.key, where)
 
     def _choose(self, key: str) -> None:
         claims = self._claims(key)
@@ -90,7 +107,7 @@ class _Summary:
             claims = chain(
                 claims,
                 (
-                    claim._replace(text=find_currency(claim.text, self.language) or "")
+                    replace(claim, text=find_currency(claim.text, self.language) or "")
                     for claim in self.claims.get("price", ())
                 ),
             )
@@ -107,7 +124,12 @@ class _Summary:
             claims.setdefault(plain(claim.text), claim)
         declared = len(claims)
         if element:
-            claims.setdefault(self.document.title, Claim(self.document.title, "html", "title", element))
+            claims.setdefault(
+                self.document.title,
+                Claim(
+                    self.document.title, "html", "title", element, "head > title" if element.matches("head > *") else ""
+                ),
+            )
         if exact := claims.get(titles.heading_text or "\n"):
             self._keep("title", titles.heading_text, exact)
             return
@@ -119,7 +141,7 @@ class _Summary:
         if titles.heading and not any(text in named for text in islice(claims, declared)):
             return
         if named := named or list(filter(None, claims)):
-            text = max(named, key=titles.likeness)
+            text = max(named, key=titles.likeness) if titles.heading and len(named) > 1 else named[0]
             self._keep("title", titles.without_site(text), claims[text])
 
     def text(self, text: str) -> str:
@@ -127,6 +149,8 @@ class _Summary:
 
     def address(self, text: str) -> str | None:
         text = encodable(unescaped(text).strip())
+        if text.startswith(("https://", "http://")):
+            return text
         return self.document.absolute(text) if text and not text.startswith(("#", "data:")) else None
 
     def language_tag(self, text: str) -> str:
@@ -170,7 +194,7 @@ def _joined_authors(claims: Iterable[Claim]) -> Iterator[Claim]:
         named = {name: claim for claim in group if (name := declared_name(plain(claim.text)))}
         if named:
             mark = "; " if any("," in name for name in named) else ", "
-            yield next(iter(named.values()))._replace(text=mark.join(named))
+            yield replace(next(iter(named.values())), text=mark.join(named))
 
 
 # In order: dates and money are read in the page's language, and a price in its currency.

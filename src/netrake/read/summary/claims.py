@@ -1,8 +1,9 @@
 """Where each key of the summary may be declared, in order of trust."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from turbohtml import Element
 
 from netrake.read.declared.items import Graph, Item, Leaf, Node, Number
@@ -28,6 +29,10 @@ _PROPERTIES = {
     "rating": "aggregateRating.ratingValue reviewRating.ratingValue",
 }
 _PATHS = {key: [(path, *path.partition(".")[::2]) for path in paths.split()] for key, paths in _PROPERTIES.items()}
+_KEYS_OF = {
+    name: [key for key, paths in _PATHS.items() if any(first == name for _, first, _ in paths)]
+    for name in {first for paths in _PATHS.values() for _, first, _ in paths}
+}
 _TAGS = {
     "title": "citation_title og:title twitter:title dc.title dcterms.title",
     "description": "og:description description twitter:description dc.description dcterms.description dcterms.abstract",
@@ -57,25 +62,33 @@ _TAG_RANKS = {name: (key, rank) for key, names in _TAGS.items() for rank, name i
 _ADDRESS_PROPERTIES = ("url", "contentUrl", "@id")
 
 
-class Claim(NamedTuple):
+class Claim(Struct, gc=False):
     """A declared value before it is normalised."""
 
     text: str
     source: str
     key: str
     element: Element
+    where: str = ""  # a selector, if one is known without asking the tree, which first has to index its ids
 
 
 def tag_claims(document: Document) -> dict[str, list[Claim]]:
     """The meta tags that speak to each key."""
-    ranked = [
-        (_TAG_RANKS[name], at) for at, (name, content, _) in enumerate(document.metas) if content and name in _TAG_RANKS
-    ]
     claims: dict[str, list[Claim]] = {}
-    for (key, _), at in sorted(ranked):
-        name, content, element = document.metas[at]
-        claims.setdefault(key, []).append(Claim(content, source_of(name), name, element))
+    tags = [tag for tag in document.metas if tag[0] in _TAG_RANKS and tag[1]]
+    for name, content, element in sorted(tags, key=lambda tag: _TAG_RANKS[tag[0]][1]):
+        attribute = "property" if element.attr("property") == name else "name" if element.attr("name") == name else ""
+        claim = Claim(content, source_of(name), name, element, attribute and f'meta[{attribute}="{name}"]')
+        rivals = claims.setdefault(_TAG_RANKS[name][0], [])
+        if rivals and rivals[-1].key == name:
+            claim.where = ""  # the selector would find the tag before it
+        rivals.append(claim)
     return claims
+
+
+def item_keys(subjects: list[Item]) -> set[str]:
+    """The keys that these items may have something to say about."""
+    return {key for item in subjects for name in item.node.keys() & _KEYS_OF.keys() for key in _KEYS_OF[name]}
 
 
 def item_claims(graph: Graph, subjects: list[Item], key: str) -> Iterator[Claim]:

@@ -1,14 +1,18 @@
 """Price, currency and availability, all taken from one offer so that they belong together."""
 
 import re
+from itertools import takewhile
 
 from netrake.read.declared.items import Graph, Item, Node, short_name
+from netrake.read.stock import stock_state
 from netrake.read.summary.claims import Claim, claims_at, nodes_at
 from netrake.read.summary.subject import first_text
-from netrake.read.stock import stock_state
 from netrake.read.wording import fold
 
-_STATES = "InStock OutOfStock SoldOut PreOrder PreSale BackOrder Discontinued LimitedAvailability InStoreOnly OnlineOnly MadeToOrder Reserved"
+_STATES = (
+    "InStock OutOfStock SoldOut PreOrder PreSale BackOrder Discontinued LimitedAvailability InStoreOnly OnlineOnly "
+    "MadeToOrder Reserved"
+)
 _AVAILABILITY = {state.lower(): state for state in _STATES.split()} | {
     "available": "InStock",
     "availablefororder": "InStock",
@@ -35,7 +39,10 @@ def offer_claims(graph: Graph, subjects: list[Item], url: str) -> dict[str, list
             for detail in nodes_at(graph, offer, "priceSpecification")
             if not _FORMER_PRICE.search(first_text(graph, detail, "priceType"))
         ]
-        for key, names in (("price", ("price", "lowPrice")), ("currency", ("priceCurrency", "currency"))):
+        for key, names in (
+            ("price", ("price", "lowPrice", "lowprice")),
+            ("currency", ("priceCurrency", "pricecurrency", "currency")),
+        ):
             for start, holder in holders:
                 for name in names:
                     claims.setdefault(key, []).extend(claims_at(graph, item, holder, start + name))
@@ -44,6 +51,20 @@ def offer_claims(graph: Graph, subjects: list[Item], url: str) -> dict[str, list
                 claims_at(graph, item, offer, prefix + "availability", wants_address)
             )
     return claims
+
+
+def best_variant_first(graph: Graph, subjects: list[Item], url: str) -> list[Item]:
+    """Some shops declare each size or colour as a product of its own."""
+    variants = list(
+        takewhile(lambda item: (item.source, item.types) == (subjects[0].source, subjects[0].types), subjects)
+    )
+    if len(variants) < 2:
+        return subjects
+
+    def rank(item: Item) -> tuple[bool, bool]:
+        return min((_rank(graph, offer, url) for _, offer in _offers(graph, item.node)), default=(True, False))
+
+    return sorted(variants, key=rank) + subjects[len(variants) :]
 
 
 def _offers(graph: Graph, node: Node) -> list[tuple[str, Node]]:

@@ -8,6 +8,7 @@ from netrake.read.titles import titles_of
 from netrake.read.wording import encodable, fold, plain
 
 _MOST_ITEMS = 200
+_MOST_SUBJECTS = 20
 _FURNITURE = {
     "WebSite", "Website", "Blog", "BreadcrumbList", "Breadcrumb", "ListItem", "ItemList", "SiteNavigationElement",
     "WPHeader", "WPFooter", "WPSideBar", "WPAdBlock", "SearchAction", "Comment", "UserComments", "Answer",
@@ -109,7 +110,7 @@ def find_subjects(document: Document, declared: Declared, canonical: str) -> lis
                 )
             )
     kept.sort(key=lambda pair: pair[0])
-    return [item for _, item in kept[:6]]
+    return [item for _, item in kept[:_MOST_SUBJECTS]]
 
 
 def _candidates(declared: Declared) -> list[tuple[Item, str, bool]]:

@@ -43,13 +43,14 @@ def _has_cues(document: Document) -> bool:
 
 
 def _guess_details(page: Page) -> dict[str, Value]:
-    found = {}
+    found: dict[str, Value] = {}
     # The names and dates on a product's page are those of its reviews and deliveries.
     if not is_product(page):
-        if "author" not in page.summary and (author := guess_author(page)):
-            found["author"] = author
         if wanted := _DATES.difference(page.summary):
-            found |= guess_dates(page, wanted)
+            found = guess_dates(page, wanted)
+        is_dated = bool(found) or wanted != _DATES
+        if "author" not in page.summary and (author := guess_author(page, is_dated)):
+            found["author"] = author
     if wanted := _PRODUCT.difference(page.summary):
         found |= guess_product(page, wanted)
     return found

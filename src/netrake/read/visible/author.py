@@ -9,10 +9,10 @@ from netrake.read.authors import BY, shown_name
 from netrake.read.document import squash
 from netrake.read.regions import names_of
 from netrake.read.values import Value
-from netrake.read.visible.page import Line, Page, guess, holder
+from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
-_CLASSES = ("author", "byline", "autor", "auteur", "username")
+_CLASSES = ClassWords(("author", "byline", "username"), ("autor", "auteur"))
 _NOT_A_NAME = re.compile(r"bio\b|desc|avatar|label|role|job|position|social|(?<!and)date(?!-?a)|authori[zt]|prefix")
 _NAME_INSIDE = ("[class*=name i], .fn, [rel~=author]", "a, strong, b, h2, h3, h4, h5", "p, span, div")
 _BYLINE = re.compile(rf"(?:^|[|·•,–—-] ?|\d )(?:{BY}) ?", re.IGNORECASE)
@@ -22,15 +22,18 @@ _NEAR = 60
 Candidates = Iterator[tuple[str | None, Element]]
 
 
-def guess_author(page: Page) -> Value | None:
-    return next((guess(name, element) for name, element in _candidates(page) if name), None)
+def guess_author(page: Page, is_dated: bool) -> Value | None:
+    return next((guess(name, element) for name, element in _candidates(page, is_dated) if name), None)
 
 
-def _candidates(page: Page) -> Candidates:
+def _candidates(page: Page, is_dated: bool) -> Candidates:
     marked = page.marked(_CLASSES, 8)
     yield from _marked(page, [element for distance, element in marked if distance <= _NEAR])
     for lines in page.nearby():
         yield from _introduced(page, lines)
+    # Far from the heading of an undated page, names are those of testimonials and teasers.
+    if not is_dated and not page.kind.lower().endswith(("article", "posting")):
+        return
     links = page.document.tree.select('a[href*="/aut"]') + page.document.tree.select("a[rel~=author]")
     yield from _marked(
         page, [link for link in links[:8] if link.matches('[rel~=author], [href*="/author"], [href*="/autor"]')]

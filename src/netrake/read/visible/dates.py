@@ -10,10 +10,10 @@ from netrake.read.dates import MAY_HOLD_DATE, find_dates, normalise_date
 from netrake.read.document import squash
 from netrake.read.regions import names_of
 from netrake.read.values import Value
-from netrake.read.visible.page import Line, Page, guess, holder
+from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
-_CLASSES = ("date", "datum", "publish", "posted", "time", "meta")
+_CLASSES = ClassWords(("date", "publish", "posted", "time", "meta"), ("datum", "fecha"))
 _ATTRIBUTES = ("datetime", "content", "data-time", "data-timestamp", "title")
 _UPDATED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新"
@@ -28,15 +28,17 @@ Candidates = Iterator[tuple[str, str, Element]]  # a date, the lower-case words 
 
 def guess_dates(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
     found: dict[str, Value] = {}
-    if "published" not in wanted and not any(
-        _UPDATED.search(text[:40].lower()) for text, _ in islice(page.lines_after(40), 12)
-    ):
+    # Without a word of an update beside the heading, the search ends as soon as the date of publication is known.
+    needed = {"published"} & wanted
+    if "modified" in wanted and _UPDATED.search(" ".join([text[:60] for text, _ in page.lines_after(40)]).lower()):
+        needed.add("modified")
+    if not needed:
         return found
     for date, label, element in _candidates(page):
         key = "modified" if _UPDATED.search(label) and not _PUBLISHED.search(label) else "published"
         if key in wanted and key not in found and not _OTHER_DATE.search(label) and not page.regions.is_aside(element):
             found[key] = guess(date, element)
-            if len(found) == len(wanted):
+            if needed <= found.keys():
                 break
     return found
 
@@ -48,6 +50,9 @@ def date_in_address(url: str) -> Value | None:
 
 
 def _candidates(page: Page) -> Candidates:
+    # Many templates mark the date as microdata and forget the item that it would belong to.
+    for element in page.document.tree.select("meta[itemprop=datePublished]")[:1]:
+        yield from _marked(page, element)
     marked = page.marked(_CLASSES, 10, also=page.document.tree.select("time")[:4])
     for distance, element in marked:
         if distance <= _NEAR:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
@@ -19,6 +20,13 @@ _BEFORE_COUNTS = 4  # what stands before the heading is more often a menu, so it
 Line = tuple[str, Text]  # a text node, with the start of its text
 
 
+class ClassWords(NamedTuple):
+    """Parts of class names. Every page may use the English ones; the others are not sought on English pages."""
+
+    english: tuple[str, ...]
+    other: tuple[str, ...] = ()
+
+
 class Page:
     def __init__(self, document: Document, summary: dict[str, Value]) -> None:
         self.document, self.summary = document, summary
@@ -29,10 +37,11 @@ class Page:
         self._start: int | None = None
         self._nearby: tuple[list[Line], list[Line]] | None = None
 
-    def marked(self, words: Iterable[str], limit: int, also: Iterable[Element] = ()) -> list[tuple[int, Element]]:
+    def marked(self, words: ClassWords, limit: int, also: Iterable[Element] = ()) -> list[tuple[int, Element]]:
         """The nearest elements with one of these words in a class name, and their distance from the heading."""
         elements = self.classes.elements
-        positions = {*self.classes.positions(self.classes.containing(words)), *map(elements.index, also)}
+        values = self.classes.containing(words.english if self.language[:2] == "en" else words.english + words.other)
+        positions = {*self.classes.positions(values), *map(elements.index, also)}
         if not positions:
             return []
         if self._start is None:

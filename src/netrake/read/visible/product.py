@@ -1,6 +1,7 @@
 """The price, code and stock of the one product that a page offers, from what it shows."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from turbohtml import Element
@@ -10,10 +11,11 @@ from netrake.read.prices import find_currency, normalise_price, shows_currency
 from netrake.read.regions import names_of
 from netrake.read.stock import stock_state
 from netrake.read.values import Value
-from netrake.read.visible.page import Page, guess, holder
+from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
-_PRICE_CLASSES = ("pric", "preis", "prix", "preci", "prezz", "preco", "prijs")
+_PRICE_CLASSES = ClassWords(("price",), ("preis", "prix", "preci", "prezz", "preco", "prijs"))
+_STOCK_CLASSES = ClassWords(("stock", "availab", "sold"))
 _NOT_THE_PRICE = re.compile(
     r"(?<![bh])old|was(?![a-z])|strike|through|compare|before|previous|original|list[-_]?price|rrp|msrp|uvp|saving|save"
     r"|ship|deliver|unit[-_]?price|per[-_]?unit|instal|month|filter|range|total|basket|coupon|crossed|pricing"
@@ -25,7 +27,7 @@ _OTHER_AMOUNT = re.compile(
 )
 _HIDDEN = 'del, s, strike, [hidden], [style*="display:none"], [style*="display: none"], [style*=line-through]'
 _CODE_LABEL = re.compile(
-    r"\b(?:sku|asin|(?:item|product|article|stock|part|catalog(?:ue)?|style|listing) ?(?:code|number|no|id|#)"
+    r"\b(?:sku|asin|(?:item|product|article|stock|part|catalog(?:ue)?|style|listing|post|ad) ?(?:code|number|no|id|#)"
     r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)|r[ée]f(?:[ée]rence|erencia|erência)?"
     r"|(?:c[óo]digo|codice|c[óo]d)\.?(?: (?:d[eou]l? )?(?:produ|prodott|artic)\w+)?|kod produktu|ürün kodu"
     r"|артикул|код(?: товара)?|商品編號|商品编号|商品番号|商品コード|品番|貨號|货号|상품번호|상품코드)"
@@ -38,6 +40,7 @@ _ADDRESS_PARTS = re.compile(r"[A-Za-z\d]{5,20}")
 _DIGIT = re.compile(r"\d")
 _NOT_FOR_SALE = ("Article", "Posting", "CollectionPage", "SearchResultsPage", "product.group")
 _NEAR = 400
+_DEEP = 2000  # nodes; a product's code often stands in a table far below its heading
 
 
 def is_product(page: Page) -> bool:
@@ -58,15 +61,21 @@ def guess_product(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
     if "sku" in wanted and (is_offer or marked):
         parts = _ADDRESS_PARTS.findall(page.document.url.partition("//")[2].partition("/")[2])
         in_address = {part for part in parts if len(_DIGIT.findall(part)) > 1}
-        code = _code_in_form(page, in_address) or _labelled_code(page, in_address, 2500 if is_offer else 100)
+        code = _code_in_form(page, in_address) or _labelled_code(
+            page, in_address, deep=bool(in_address) or is_product(page)
+        )
         if code := code or (_code_in_attribute(page) if is_offer else None):
             found["sku"] = code
     return {key: value for key, value in found.items() if key in wanted}
 
 
 def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
-    lines = () if page.kind == "article" else page.nearby()[0][:30]
-    shown = (holder(node) for text, node in lines if len(text) < 30 and _DIGIT.search(text) and shows_currency(text))
+    lines = [] if page.kind == "article" else page.nearby()[0][:30]
+    shown = (
+        holder(node)
+        for at, (text, node) in enumerate(lines)
+        if len(text) < 30 and _DIGIT.search(text) and shows_currency(lines[at - 1][0][-1:] + text if at else text)
+    )
     for element in chain(marked, filter(None, shown)):
         if len(text := element.text) > 1000 or not _DIGIT.search(text) or element.select_one(_HIDDEN):
             continue
@@ -78,7 +87,10 @@ def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
         if _is_other_price(page, element):
             continue
         currency = find_currency(around, page.language)
-        if (price := normalise_price(text, page.language, currency or "", shown=True)) and float(price):
+        price = normalise_price(text, page.language, currency or "", shown=True)
+        if not price and (stated := element.select_one("[content]")):  # the same amount, written for machines
+            price = normalise_price(stated.attr("content") or "")
+        if price and float(price):
             return {"price": guess(price, element)} | ({"currency": guess(currency, element)} if currency else {})
     return {}
 
@@ -111,7 +123,7 @@ def _is_elsewhere(page: Page, element: Element) -> bool:
 
 
 def _stock(page: Page) -> Value | None:
-    marked = [element for distance, element in page.marked(("stock", "availab", "sold"), 4) if distance < _NEAR]
+    marked = [element for distance, element in page.marked(_STOCK_CLASSES, 4) if distance < _NEAR]
     shown = (holder(node) for text, node in page.nearby()[0] if 2 <= len(text) < 40 and stock_state(text))
     for element in chain(page.document.tree.select("div#availability")[:1], marked, filter(None, shown)):
         text = shown_text(element)
@@ -130,20 +142,23 @@ def _code_in_form(page: Page, in_address: set[str]) -> Value | None:
     return None
 
 
-def _labelled_code(page: Page, in_address: set[str], nodes: int) -> Value | None:
-    """A code after a known label, or after any label if the address holds it too."""
+def _labelled_code(page: Page, in_address: set[str], deep: bool) -> Value | None:
+    after, before = page.nearby()
+    codes = _labelled_codes(chain(before, page.lines_after(_DEEP) if deep else after), in_address)
+    return next((guess(code, element) for code, element in islice(codes, 5) if not _is_elsewhere(page, element)), None)
+
+
+def _labelled_codes(lines: Iterable[Line], in_address: set[str]) -> Iterator[tuple[str, Element]]:
+    """Codes after a known label, or after any label if the address holds them too."""
     previous = ""
-    for text, node in chain(page.nearby()[1], page.lines_after(nodes)):
+    for text, node in lines:
         if len(text) < 80 and _DIGIT.search(text):
             for code in _CODE.finditer(text):
-                label = f"{previous} {text[: code.start()]}"
-                labelled = (code[0] in in_address and label.rstrip().endswith((":", "："))) or _CODE_LABEL.search(
-                    label[-40:]
-                )
-                if labelled and (element := holder(node)) and not _is_elsewhere(page, element):
-                    return guess(code[0], element)
+                label = f"{previous} {text[: code.start()]}".rstrip()[-40:]
+                labelled = (code[0] in in_address and label.endswith((":", "："))) or _CODE_LABEL.search(label)
+                if labelled and (element := holder(node)):
+                    yield code[0], element
         previous = text
-    return None
 
 
 def _code_in_attribute(page: Page) -> Value | None:
