@@ -27,17 +27,19 @@ from sklearn.linear_model import LogisticRegression
 
 from netrake.read.document import Document
 from netrake.read.text import clues, main_markdown
+from netrake.read.text.clutter import CLUTTER_WORDS
 from netrake.read.text.model import MODEL_FILE, Forest, Model
 from netrake.read.text.outline import BOX_TAGS, Outline, outline, readable_copy
 
 FEWEST_SITES = 8  # a word seen on fewer sites would teach the model those sites
+WORD_SCALE = 3
 FOLDS = 4
-TREES = 140
+TREES = 100
 TREE_SETTINGS = {
     "objective": "cross_entropy",
     "num_leaves": 16,
     "extra_trees": True,
-    "learning_rate": 0.09,
+    "learning_rate": 0.12,
     "min_data_in_leaf": 120,
     "feature_fraction": 0.4,
     "lambda_l2": 100,
@@ -127,10 +129,11 @@ def fit_weights(examples):
         page, inherited = example.page, [Counter()]
         for tag, name, parent in zip(page.tags[1:], page.names[1:], page.parents[1:], strict=True):
             own = Counter(f"word {word}" for word in clues.name_words(tag, name) if len(sites[word]) >= FEWEST_SITES)
+            own["clutter"] = WORD_SCALE * sum(word in CLUTTER_WORDS for word in clues.name_words(tag, name))
             inherited.append(inherited[parent] + own)
         for box, (size, links, sentence) in zip(page.boxes, clues.shapes(page), strict=True):
             # Words repeat down the tree. Scaling them down holds their weights back more than the shapes'.
-            row = {word: count / 3 for word, count in inherited[box].items()}
+            row = {word: count / WORD_SCALE for word, count in inherited[box].items()}
             rows.append(row | {f"tag {page.tags[box]}": 1, f"size {size}": 1, f"links {links}": 1, "end": +sentence})
     columns = DictVectorizer()
     fitted = LogisticRegression(C=0.02, max_iter=200, fit_intercept=False).fit(
@@ -139,8 +142,12 @@ def fit_weights(examples):
         [importance for example in examples for importance in example.importance],
     )
     weight = defaultdict(float, zip(columns.feature_names_, fitted.coef_[0].round(3).tolist(), strict=True))
+    known = CLUTTER_WORDS | {word for word in sites if len(sites[word]) >= FEWEST_SITES}
     return clues.Weights(
-        words={name[5:]: round(value / 3, 3) for name, value in weight.items() if name.startswith("word ")},
+        words={
+            word: round(weight[f"word {word}"] / WORD_SCALE + weight["clutter"] * (word in CLUTTER_WORDS), 3)
+            for word in sorted(known)
+        },
         tags={tag: weight[f"tag {tag}"] for tag in sorted(BOX_TAGS)},
         sizes=[weight[f"size {size}"] for size in range(clues.SIZE_STEPS)],
         links=[weight[f"links {links}"] for links in range(4)],

@@ -27,7 +27,14 @@ def main_markdown(document: Document) -> str:
             return markdown
     body = document.tree.select_one("body")
     whole = element_markdown(body, document) if body else ""
-    return whole or Text(document.title).to_markdown()
+    return whole or _from_head(document)
+
+
+def _from_head(document: Document) -> str:
+    """All that a page drawn by scripts has to say."""
+    description = next((content for name, content, _ in document.metas if name.endswith("description")), "")
+    parts = [Element("p", children=[Text(text)]) for text in (document.title, description)]
+    return render(Element("div", children=parts), document)
 
 
 def _remove_others(page: Outline, kept: list[bool]) -> None:
@@ -44,6 +51,7 @@ def _remove_others(page: Outline, kept: list[bool]) -> None:
             _separate(page.nodes[start:end])
     for element, parent, need in zip(page.elements, page.parents, needed, strict=True):
         if not need and needed[parent]:
+            # An empty box stays, so that the text on each side does not run together.
             element.clear()
             element.tag = "div"
 

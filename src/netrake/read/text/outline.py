@@ -32,7 +32,7 @@ class Outline(NamedTuple):
     elements: list[Element]
     tags: list[str]
     parents: list[int]
-    names: list[str]  # what the markup calls it
+    names: list[str]  # its classes or else its id, after the word "unshown" if it is hidden
     # For each passage:
     boxes: list[int]
     spans: list[tuple[int, int]]  # its part of `nodes`
@@ -83,7 +83,7 @@ def outline(root: Element) -> Outline:
                     tags.append(tag)
                     elements.append(element)
                     name = element.attr("class") or element.attr("id") or ""
-                    names.append("hidden " + name if element in hidden else name)
+                    names.append("unshown " + name if element in hidden else name)
             elif tag == "a" and element.attr("href") is not None:
                 place = ~box
             places[element] = place

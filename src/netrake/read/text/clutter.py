@@ -1,0 +1,47 @@
+"""Names that sites give to what they put around their text."""
+
+import re
+
+from netrake.read.text.clues import name_words
+from netrake.read.text.outline import Outline
+
+# Training gives these one weight in common on top of their own, so that the rare ones count too.
+CLUTTER_WORDS = frozenset(
+    """
+    ad ads advert advertisement aside breadcrumb breadcrumbs consent cookie cookies copyright disclaimer drawer dropdown
+    facet facets filter filters footer gdpr login masthead megamenu menu minicart modal nav navbar navigation
+    newsletter offcanvas pager pagination popover popular popup promo recommendations recommended related share sharing
+    sidebar signature signup skip social sponsored submenu subscribe toc toolbar tooltip topbar trending unshown upsell
+    """.split()  # noqa: SIM905
+)
+# "Cookie" alone could be a recipe.
+_NOTICE = re.compile(
+    r"cookies?[-_]?(?:alert|banner|bar|bot|consent|law|message|notice|notification|popup|warning)"
+    r"|consent[-_]?(?:banner|bar|manager|modal|popup|sdk)",
+    re.IGNORECASE,
+)
+
+
+def in_clutter(page: Outline) -> list[bool]:
+    """For each passage, whether a box around it has one of the words in its name."""
+    return _within(page, [not CLUTTER_WORDS.isdisjoint(words) for words in map(name_words, page.tags, page.names)])
+
+
+def in_notice(page: Outline) -> list[bool]:
+    """For each passage, whether it is part of a cookie notice, whose full sentences look like main text."""
+    notices = {name for name in set(page.names) if ("ookie" in name or "onsent" in name) and _NOTICE.search(name)}
+    if not notices:
+        return [False] * len(page.boxes)
+    return _within(page, [name in notices for name in page.names])
+
+
+def _within(page: Outline, marked: list[bool]) -> list[bool]:
+    # A box around the title is the page itself, whatever it is called: `has-sidebar`, `cookie-banner-open`.
+    for box, tag in enumerate(page.tags):
+        if tag in ("h1", "main"):
+            while box:
+                marked[box] = False
+                box = page.parents[box]
+    for box, parent in enumerate(page.parents):
+        marked[box] = marked[box] or marked[parent]
+    return [marked[box] for box in page.boxes]
