@@ -37,7 +37,7 @@ def links(word, count=6):
 
 def site(content):
     """Everything that the site adds says CLUTTER."""
-    return f"""<header class="site-header"><a href="/">CLUTTER</a><div class="menu">{links("CLUTTER menu")}</div></header>
+    return f"""<header><a href="/">CLUTTER</a><div class="menu">{links("CLUTTER menu")}</div></header>
         <div class="cookie-notice"><p>CLUTTER: we use cookies to count visits.</p><button>CLUTTER yes</button></div>
         <main>{content}</main>
         <div class="sidebar"><h3>CLUTTER popular</h3>{links("CLUTTER story")}</div>
@@ -94,7 +94,8 @@ def test_a_listing_keeps_its_items():
 
 def test_a_product_keeps_its_price_and_details():
     page = site(f"""<div class="product"><h1>Teapot</h1><p class="price">€19.90</p>
-        <div class="description">{paragraphs(prose(2))}<ul><li><span>Colour</span><span>Red</span></li></ul></div></div>""")
+        <div class="description">{paragraphs(prose(2))}
+        <ul><li><span>Colour</span><span>Red</span></li></ul></div></div>""")
     assert markdown(page) == "\n\n".join(["# Teapot", "€19.90", *prose(2), "- Colour Red"])
 
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from turbohtml import Text
+from turbohtml import Element, Text
 
 from netrake.read.document import Document
 from netrake.read.text.choose import choose
