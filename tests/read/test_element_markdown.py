@@ -52,6 +52,11 @@ def test_spanned_cells_leave_values_in_their_columns():
     ]
 
 
+def test_rows_of_unequal_length_still_make_a_pipe_table():
+    html = "<table><tr><th>Tea<tr><td>Green<td>3<tr><td>Black</table>"
+    assert markdown(html).splitlines() == ["| Tea |  |", "| --- | --- |", "| Green | 3 |", "| Black |  |"]
+
+
 def test_a_huge_span_does_not_make_a_huge_table():
     assert len(markdown("<table><tr><th colspan=9999 rowspan=9999>a<th>b<tr><td>c<td>d</table>")) < 1000
 

@@ -99,6 +99,10 @@ def test_a_product_keeps_its_price_and_details():
     assert markdown(page) == "\n\n".join(["# Teapot", "€19.90", *prose(2), "- Colour Red"])
 
 
+def test_a_heading_with_nothing_under_it_is_dropped():
+    assert markdown(f"{paragraphs(prose(5))}<h2>Recently viewed</h2><div></div>") == "\n\n".join(prose(5))
+
+
 def test_a_page_laid_out_with_a_table_is_read():
     texts = prose(5)
     page = f"<table><tr><td>{links('Menu')}<td><font>{'<br><br>'.join(texts)}</font></table>"

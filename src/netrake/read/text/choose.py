@@ -1,6 +1,7 @@
 """Which passages are the main text: the model's verdicts, then the rules that keep a text whole for its reader."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from netrake.read.text.clues import Guess, first_guess, measures
 from netrake.read.text.clutter import in_clutter, in_notice
@@ -70,8 +71,11 @@ def _keep_neighbours(page: Outline, named: Sequence[float], kept: list[bool]) ->
 
 
 def _keep_headings(page: Outline, kept: list[bool]) -> None:
-    """Keep the headings that stand directly over kept text, and the page's title."""
+    """Keep the headings that stand directly over kept text, and the page's title. Drop one that is left dangling."""
     tags = [page.tags[box] for box in page.boxes]
+    *earlier, last = compress(range(len(kept)), kept)
+    if earlier and tags[earlier[-1]] not in HEADINGS and tags[last] in HEADINGS - {"h1"} and not page.linked[last]:
+        kept[last] = False
     for passage in range(len(tags) - 2, -1, -1):
         if kept[passage + 1] and tags[passage] in HEADINGS:
             kept[passage] = True

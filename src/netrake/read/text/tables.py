@@ -21,9 +21,10 @@ def open_layout_tables(root: Element) -> None:
 
 
 def fill_spans(table: Element) -> None:
-    """Put empty cells where a cell spans, so that every value stays in its column."""
+    """Put empty cells where a cell spans or a row falls short, so that every value stays in its column."""
+    rows, widths = _rows(table), []
     covered_until: dict[int, int] = {}  # for each column, the first row that no cell from above reaches
-    for number, row in enumerate(_rows(table)):
+    for number, row in enumerate(rows):
         column = 0
         for cell in _cells(row):
             while covered_until.get(column, 0) > number:
@@ -36,6 +37,10 @@ def fill_spans(table: Element) -> None:
             if column < _WIDEST:
                 covered_until.update(dict.fromkeys(range(column, column + width), number + height))
             column += width
+        widths.append(column)
+    widest = max(widths, default=0)
+    for number, (row, width) in enumerate(zip(rows, widths, strict=True)):
+        row.extend(Element("td") for _ in range(width, min(widest, _WIDEST) if number else widest))
 
 
 def _span(cell: Element, name: str) -> int:
