@@ -10,7 +10,8 @@ from netrake.read.values import Record, Value
 
 PAGE = """<title>Stoves</title><div class=page>
 <div class="about"><h2>Cast<i>iron</i></h2> <p>Burns <b>wood</b>.<img src="a.jpg"></p><script>track()</script>
-<div class=advert><p>Buy now</p><img src="/ad.gif"></div><p>Weight: 12 kg (boxed)<img src="data:," data-src="b.jpg"></p></div>
+<div class=advert><p>Buy now</p><img src="/ad.gif"></div>
+<p>Weight: 12 kg (boxed)<img src="data:," data-src="b.jpg"></p></div>
 <ul><li class=item><a name=top></a><a href="/one" title=" First ">One</a><span class=price>$1</span>
 <li class=item><a href="two">Two</a><li class=item></ul></div>"""
 

@@ -39,7 +39,8 @@ def site_page(number: int, content: str) -> Document:
     offer = "<div class=box><span>Free delivery this week</span></div>" * (number % 3 == 2)
     return Document(
         f"<title>Stove {number} - Shop</title><table><tr><td><ul class=side>{menu}</ul><td>{offer}"
-        f"<h1>Stove {number}</h1>{content}<div class=also><b>Also bought</b> <span class=cost>$19.90</span></div></table>",
+        f"<h1>Stove {number}</h1>{content}"
+        "<div class=also><b>Also bought</b> <span class=cost>$19.90</span></div></table>",
         f"https://shop.example/{number}",
     )
 

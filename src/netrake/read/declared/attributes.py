@@ -10,6 +10,7 @@ from netrake.read.declared.items import VALUE_ATTRIBUTES, Item, Node, leaf, shor
 from netrake.read.document import Document
 
 _MOST_SHARED = 10_000  # values copied by itemref, which could otherwise multiply without bound
+_MOST_LOOSE = 1000  # each costs a walk to the root
 
 
 class _Syntax(NamedTuple):
@@ -83,7 +84,7 @@ def _follow_itemrefs(nodes: dict[Element, Node], loose: dict[Element, tuple[list
     if not wanted:
         return
     under: dict[str, list[tuple[list[str], object]]] = {}
-    for element, found in loose.items():
+    for element, found in islice(loose.items(), _MOST_LOOSE):
         for holder in (element, *element.ancestors):
             if isinstance(holder, Element) and (name := holder.attr("id")):
                 under.setdefault(name, []).append(found)

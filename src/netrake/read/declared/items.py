@@ -98,18 +98,18 @@ class Graph:
                 waiting += [inner for inner in value.values() if type(inner) in (dict, list)]
         return by_id
 
-    def values(self, node: Node, name: str) -> list[Any]:
-        """A property's values, with references followed and `@value` and `@list` wrappers taken off."""
+    def values(self, node: Node, name: str, limit: int | None = 50) -> list[Any]:
+        """A property's first values, with references followed and `@value` and `@list` wrappers taken off."""
         stated = node.get(name)
         if isinstance(stated, str):
             return [stated]
         found = []
-        for value in as_list(stated):
+        for value in as_list(stated)[:limit]:
             if not isinstance(value, dict):
                 found.append(value)
             elif "@value" in value:
                 found.append(value["@value"])
             else:
-                wrapped = as_list(value.get("@list") or value.get("@set") or value)
+                wrapped = as_list(value.get("@list") or value.get("@set") or value)[:limit]
                 found += [self.resolve(inner) if isinstance(inner, dict) else inner for inner in wrapped]
-        return found
+        return found[:limit]

@@ -28,7 +28,7 @@ class Flattener:
         """The item's record, then one for each entry if it is a list."""
         yield self._record(item, item.node)
         if "ItemList" in item.types and self.budget > 0:
-            for entry in self.graph.values(item.node, "itemListElement"):
+            for entry in self.graph.values(item.node, "itemListElement", None):
                 if isinstance(entry, dict):
                     inner = (value for value in self.graph.values(entry, "item") if isinstance(value, dict))
                     yield self._record(item, next(inner, entry))
@@ -46,7 +46,7 @@ class Flattener:
             if self.budget <= 0:
                 return
             key = prefix + encodable(name)
-            values = types_of(node) if name == "@type" else self.graph.values(node, name)
+            values = types_of(node) if name == "@type" else self.graph.values(node, name, None)
             self.budget -= len(key) + _VALUE_COST * (1 + len(values))
             if name in ("@context", "@graph"):
                 continue

@@ -14,6 +14,7 @@ from netrake.read.document import Document
 from netrake.read.fields import Field
 from netrake.read.fields.apply import cut, field_values
 from netrake.read.fields.content import attribute_of
+from netrake.read.learn.paths import counts_places
 from netrake.read.learn.proposals import Proposal, cuts, proposals, with_cut
 from netrake.read.learn.sightings import Sighting, folded, text_nodes
 
@@ -105,7 +106,11 @@ def _score(name: str, trial: _Trial, lacking: set[Sample], witnesses: dict[tuple
     # A selector that matches other things too is right only as long as the order holds.
     crowd = max(len(set(found)) for found in trial.results.values())
     crowded = crowd > 1
-    score += 0.5 * named - (0.0 if not crowded else 0.4 if proposal.label or (named and crowd < 4) else 1.0)
+    if named:
+        # A label changes with the offer (Price, Sale price, Total) more often than a class named after the field.
+        score += 0.4 if proposal.label or crowded else 1.0
+    if crowded:
+        score -= 0.4 if proposal.label or (named and crowd < 4) else 1.0
     if proposal.label and not proposal.plain:
         # Text before the value that no other page has is probably this page's data.
         if not others:
@@ -118,7 +123,7 @@ def _score(name: str, trial: _Trial, lacking: set[Sample], witnesses: dict[tuple
         return score
 
     counts = not proposal.label and (
-        crowded or ":nth-of-type" in field.select or "][" in (field.xpath or "") or field.after == ":"
+        crowded or counts_places(field.select) or "][" in (field.xpath or "") or field.after == ":"
     )
     fits = []
     for sample, found in others.items():

@@ -58,7 +58,7 @@ def css_selectors(element: Element, top: Node) -> Iterator[tuple[str, float]]:
     if not line:
         yield ".", 3.0
         return
-    own = [(mark, 3.0 + 0.4 * ("[" in mark) + 0.2 * mark.startswith("#")) for mark in marks(element)]
+    own = [(mark, _mark_weight(mark)) for mark in marks(element)]
     own.append((tag_of(element), 3.0 if element.tag in ("h1", "title", "time") else 2.0))
     # Links to authors, brands or genres begin alike.
     if kind := re.match(r"(?:https?://[^/]+)?(/?[A-Za-z_.-]{2,30}[/?])", element.attr("href") or ""):
@@ -69,14 +69,25 @@ def css_selectors(element: Element, top: Node) -> Iterator[tuple[str, float]]:
     anchors += [(depth, above.tag) for depth, above in enumerate(line) if depth and above.tag in ("h1", "h2", "h3")]
     steps = [counted_step(above) for above in line[:40]]
     for depth, anchor in anchors:
-        far = 0.04 * depth
+        far = 0.04 * depth + 0.5 * counts_places(anchor)
         for mark, weight in own:
-            yield f"{anchor} {mark}", max(weight, 2.7) - 0.1 - far
+            yield f"{anchor} {mark}", (weight if counts_places(mark) else max(weight, 2.7)) - 0.1 - far
         if depth <= len(steps):
             yield " > ".join([anchor, *map(tag_of, reversed(line[:depth]))]), 2.6 - far
             yield _counted([anchor, *reversed(steps[:depth])], 2.0 - far)
     start = [":scope"] if isinstance(top, Element) and len(line) == len(steps) else []
     yield _counted([*start, *reversed(steps)], 1.6)
+
+
+def counts_places(selector: str) -> bool:
+    """Whether it tells an element by its number, as `#spec_12` does. ASP.NET begins every id with ctl00."""
+    return ":nth-of-type" in selector or re.search(r"[#.][\w-]*\d", selector.replace("ctl00", "")) is not None
+
+
+def _mark_weight(mark: str) -> float:
+    if counts_places(mark):
+        return 2.2
+    return 3.7 if mark.startswith("#") or "[" in mark else 3.0
 
 
 def _counted(steps: list[str], weight: float) -> tuple[str, float]:

@@ -6,8 +6,8 @@ Otherwise `columns` lines up the rows' parts, and `records` keeps and names thos
 
 from netrake.read.document import Document
 from netrake.read.rows.columns import columns_of
-from netrake.read.rows.records import named_rows
 from netrake.read.rows.groups import Outline
+from netrake.read.rows.records import named_rows
 from netrake.read.rows.tables import read_table
 from netrake.read.values import Record, Value
 

@@ -25,7 +25,8 @@ _CHROME = (
 )
 _MENU = re.compile(
     r"(?:^|[-_ ])(?:(?:mega|sub|main|drop)?(?:menu|nav)|navbar|navigation|footer|header|breadcrumbs?|dropdown|drawer"
-    r"|modal|cookies?|related|similar|recommend\w*|toc|navbox|(?P<beside>sidebar|paginat\w*|facets?|filters?))(?:$|[-_ ])"
+    r"|modal|cookies?|related|similar|recommend\w*|toc|navbox|(?P<beside>sidebar|paginat\w*|facets?|filters?))"
+    r"(?:$|[-_ ])"
 )
 # Shops also name the wrapper of their results after what stands beside them, so those words raise less doubt.
 _BESIDE, _IN_MENU = 1, 2
@@ -82,12 +83,13 @@ class Outline:
                 few = _sample(rows, 3)
                 size = sum(_size(part) for row in few for part in parts_of(row)) * len(rows) / len(few)
                 sized.append((math.sqrt(min(1.0, size / whole)) * _plenty(rows), path))
-        sized.sort(key=lambda entry: -entry[0] * (0.7, 0.5, 0.3)[self._doubt[entry[1]]])
+        sized.sort(key=lambda entry: -entry[0] * (1.0, 0.7, 0.4)[self._doubt[entry[1]]])
         groups: list[Group] = []
         for most, path in sized[:_GROUPS]:
-            if most < 0.7 * max([_LEAST_SCORE, *(group.score for group in groups)]):
-                continue
-            groups.append(self._scored(path, whole))
+            best = max((group.score for group in groups), default=0.0)
+            small_table = best < _LEAST_SCORE and self._members[path][0].tag == "tr"
+            if small_table or most >= 0.7 * max(best, _LEAST_SCORE):
+                groups.append(self._scored(path, whole))
         return sorted(groups, key=lambda group: -group.score)
 
     def _walk(self) -> None:

@@ -14,7 +14,8 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LEADERS = HEADINGS | {"dt"}
 
 DATE = re.compile(
-    r"\d:\d\d|\d[-./]\d\d?[-./]\d\d|\d,? (?:19|20)\d\d\b|\d\.? [^\W\d]{3,10}\.?,? (?:19|20)\d\d\b|\d ?\w{1,8} ago\b|\d年"
+    r"\d:\d\d|\d[-./]\d\d?[-./]\d\d|\d,? (?:19|20)\d\d\b|\d\.? [^\W\d]{3,10}\.?,? (?:19|20)\d\d\b"
+    r"|\d ?\w{1,8} ago\b|\d年"
 )
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺]|USD|EUR|GBP|CHF|kr\.?|zł|Kč|Rs\.?|円|元)"
 PRICE = re.compile(rf"{_CURRENCY} ?\d[\d., ]{{0,14}}(?:[A-Z]{{3}})?|\d[\d., ]{{0,14}}{_CURRENCY}")

@@ -10,8 +10,6 @@ from netrake.read.declared.items import Graph, Item, Leaf, Node, Number
 from netrake.read.declared.tags import source_of
 from netrake.read.document import Document
 
-_MOST_VALUES = 50
-
 _PROPERTIES = {
     "title": "headline name title",
     "description": "description summary",
@@ -105,12 +103,12 @@ def item_claims(graph: Graph, subjects: list[Item], key: str) -> Iterator[Claim]
 
 
 def nodes_at(graph: Graph, node: Node, name: str) -> list[Node]:
-    return [value for value in graph.values(node, name)[:_MOST_VALUES] if isinstance(value, dict)]
+    return [value for value in graph.values(node, name) if isinstance(value, dict)]
 
 
 def claims_at(graph: Graph, item: Item, node: Node, path: str, wants_address: bool = False) -> Iterator[Claim]:
     """The values of the last property in `path`. A nested item stands for its name or its address."""
-    for value in graph.values(node, path.rpartition(".")[2])[:_MOST_VALUES]:
+    for value in graph.values(node, path.rpartition(".")[2]):
         key = path
         if isinstance(value, dict):
             name = next(

@@ -43,7 +43,7 @@ def _candidates(page: Page, is_dated: bool) -> Candidates:
 
 def _marked(page: Page, elements: list[Element]) -> Candidates:
     for element in elements:
-        if page.regions.holds_heading(element) or _NOT_A_NAME.search(names_of(element)):
+        if page.regions.holds_heading(element) or len(element) > 40 or _NOT_A_NAME.search(names_of(element)):
             continue
         if not page.regions.is_aside(element) and len(element.text) < 3000:
             for selector in _NAME_INSIDE[:2]:

@@ -13,7 +13,7 @@ from netrake.read.values import Value
 from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
-_CLASSES = ClassWords(("date", "publish", "posted", "time", "meta"), ("datum", "fecha"))
+_CLASSES = ClassWords(("date", "publish", "time", "meta"), ("datum", "fecha"))
 _ATTRIBUTES = ("datetime", "content", "data-time", "data-timestamp", "title")
 _UPDATED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新"
@@ -64,10 +64,10 @@ def _candidates(page: Page) -> Candidates:
 
 
 def _marked(page: Page, element: Element) -> Candidates:
-    if page.regions.holds_heading(element):
+    if page.regions.holds_heading(element) or len(element) > 40:
         return
     for stated in filter(None, map(element.attr, _ATTRIBUTES)):
-        if date := normalise_date(stated, page.language):
+        if MAY_HOLD_DATE.search(stated) and (date := normalise_date(stated, page.language)):
             yield date, _label(element, element.text[:20]), element
             return
     text = element.text
