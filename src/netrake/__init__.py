@@ -14,11 +14,34 @@ if TYPE_CHECKING:
     from netrake.api import Crawl, crawl
     from netrake.job.job import Job
     from netrake.page import Page
+    from netrake.read.fields import Fields
+    from netrake.reading import extract, learn
 
-__all__ = ["Crawl", "Job", "JobError", "NetrakeError", "NothingRead", "Page", "UsageError", "__version__", "crawl"]
+__all__ = [
+    "Crawl",
+    "Fields",
+    "Job",
+    "JobError",
+    "NetrakeError",
+    "NothingRead",
+    "Page",
+    "UsageError",
+    "__version__",
+    "crawl",
+    "extract",
+    "learn",
+]
 
 # Loaded on first use, so that `netrake --help` does not pay for the engine.
-_HOMES = {"Crawl": "api", "crawl": "api", "Job": "job.job", "Page": "page"}
+_HOMES = {
+    "Crawl": "api",
+    "crawl": "api",
+    "Job": "job.job",
+    "Page": "page",
+    "Fields": "read.fields",
+    "extract": "reading",
+    "learn": "reading",
+}
 
 if not TYPE_CHECKING:
 

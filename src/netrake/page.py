@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from netrake.read.values import Record, Value
 from netrake.reasons import Problem
 
 
@@ -18,7 +19,7 @@ class Page(Struct):
     """One page record. A page that could not be read has only `url` and `error`."""
 
     ok: bool
-    url: str
+    url: str | None
     landed: str | None = None
     root: str | None = None
     depth: int = 0
@@ -26,7 +27,14 @@ class Page(Struct):
     canonical: str | None = None
     meta: dict[str, str] = {}
     h1: str = ""
+    summary: dict[str, Value] = {}
+    visible: dict[str, Value] = {}
+    sources: list[str] = []
+    types: list[str] = []
     links: int = 0
+    records: list[Record] | None = None  # this and the next two are None unless asked for
+    fields: dict[str, Any] | None = None
+    markdown: str | None = None
     retries: int = 0
     error: Problem | None = None
 
@@ -38,8 +46,12 @@ class Page(Struct):
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON lines hold it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        wanted = record if self.ok else ("ok", "url", "error", "retries")
-        return {key: record[key] for key in wanted if record[key] or key not in ("retries", "error")}
+        for key in ("records", "fields", "markdown", "error"):
+            if record[key] is None:
+                del record[key]
+        if not self.retries:
+            del record["retries"]
+        return record if self.ok else {key: record[key] for key in ("ok", "url", "error", "retries") if key in record}
 
 
 decode_page = msgspec.json.Decoder(Page).decode

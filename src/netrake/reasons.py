@@ -48,6 +48,7 @@ FAILURES = {
     "too_many_redirects": Reason("its redirects never end"),
     "bad_redirect": Reason("it redirects to something that is not a web address"),
     "robots_unreachable": Reason("robots.txt gave an error, which closes the site while it lasts", "try again later"),
+    "tdm_reserved": Reason("the site reserves its text and data mining rights", "ask its owner for a licence"),
     "name_not_found": Reason("the name does not resolve", "check its spelling and your network"),
     "connection_failed": Reason("no connection could be made, or it was dropped"),
     "proxy_failed": Reason("the proxy could not be reached, or refused", "check --proxy and the proxy variables"),

@@ -19,7 +19,7 @@ Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Unlimited = Literal["unlimited"]
 
 SOURCES, REACH, LIMITS = "Sources", "Where a job may go", "Limits"
-MANNERS, NETWORK, KEEPING, OUTPUT = "Manners", "Network", "What is kept", "Output"
+MANNERS, NETWORK, READING, OUTPUT = "Manners", "Network", "What is read", "Output"
 
 
 class About(NamedTuple):
@@ -123,7 +123,15 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
     ] = None
 
-    keep_pages: Annotated[bool, About(KEEPING, "Keep each page as it was received.")] = True
+    records: Annotated[bool, About(READING, "Add every item that a page declares, as records.")] = False
+    induce: Annotated[bool, About(READING, "Add the repeated rows of a listing, thread or table, as records.")] = False
+    fields: Annotated[Any, About(READING, "Add your own fields, from a fields file.", "FILE")] = None
+    field: Annotated[Sequence[str], About(READING, "Add one field, such as price=.price.", "NAME=SELECTOR")] = ()
+    markdown: Annotated[bool, About(READING, "Add each page's main text, as Markdown.")] = False
+    respect_tdm: Annotated[
+        bool, About(READING, "Store nothing of a page whose text and data mining rights are reserved.")
+    ] = False
+    keep_pages: Annotated[bool, About(READING, "Keep each page as it was received.")] = True
 
     output: Annotated[
         str | None, About(OUTPUT, "The job folder. By default it is named after the first source.", "JOB", path=True)
@@ -131,7 +139,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     export: Annotated[
         str | None, About(OUTPUT, "Write a table to a .csv, .xlsx, .jsonl, .parquet or .warc.gz.", "FILE", path=True)
     ] = None
-    table: Annotated[str | None, About(OUTPUT, "The table for --export; pages by default.", "TABLE")] = None
+    table: Annotated[
+        str | None, About(OUTPUT, "The table for --export: pages by default, records with --induce or rows.", "TABLE")
+    ] = None
     columns: Annotated[str | None, About(OUTPUT, "The columns for --export, in order.", "A,B")] = None
 
 
@@ -194,6 +204,10 @@ _EXPECTED = {"N": "a whole number", "SECONDS": "seconds, such as 0.5, 30 or 10m"
 
 
 def _convert(setting: Setting, value: Any) -> Any:
+    if setting.name == "fields":  # the job holds the fields themselves, so it does not change with the file
+        from netrake.read.fields import load_fields
+
+        return load_fields(value).to_dict()
     if setting.repeatable:
         if setting.name == "header" and isinstance(value, Mapping):
             value = [f"{name}: {text}" for name, text in value.items()]

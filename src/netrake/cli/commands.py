@@ -10,6 +10,9 @@ from netrake.cli.messages import say, show
 from netrake.version import VERSION
 
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
+_FOR_FETCHING = ("Manners", "Network")
+_REPLAYED = ("records", "induce", "fields", "field", "markdown")
+_FOR_READING = (*_REPLAYED, "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
@@ -46,7 +49,7 @@ def crawl(quiet: bool, **flags: Any) -> int:
 
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in _FOR_EXTRACT or setting.about.group in ("Manners", "Network", "What is read"),
+    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or setting.about.group in _FOR_FETCHING,
 )
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 def extract(**flags: Any) -> int:
@@ -82,6 +85,56 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
     return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), retry_failed), quiet)
 
 
+@netrake.command(
+    cls=SettingsCommand, takes=lambda setting: setting.name in (*_FOR_READING, "export", "table", "columns")
+)
+@click.argument("job")
+@quiet
+def replay(job: str, quiet: bool, **flags: Any) -> None:
+    """Read a job's kept pages again, with no request.
+
+    \b
+    netrake replay shop.example-job --fields fields.toml --export products.xlsx
+    """
+    from pathlib import Path
+
+    from netrake.cli.progress import Count
+    from netrake.engine.loop import run_loop
+    from netrake.engine.replay import replay
+    from netrake.job.folder import Folder
+
+    with Count() as count:
+        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), None if quiet else count.show))
+    for line in () if quiet else summary.lines():
+        say(line)
+
+
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.about.group in _FOR_FETCHING)
+@click.argument("sources", nargs=-1, required=True, metavar="PAGE...")
+@click.option(
+    "--want", multiple=True, required=True, metavar="NAME=VALUE", help="A value that one page shows. Repeatable."
+)
+@click.option("-o", "--output", "file", metavar="FILE", help="The fields file to write. By default it is printed.")
+def learn(want: tuple[str, ...], file: str | None, **flags: Any) -> None:
+    """Work out a fields file from pages of one kind and the values that you see on one.
+
+    \b
+    netrake learn a.html b.html c.html --want 'price=$19.90' -o fields.toml
+    """
+    from netrake.engine.learning import learn_from
+    from netrake.engine.loop import run_loop
+
+    learned = run_loop(learn_from(given(flags), want))
+    if file:
+        learned.fields.save(file)
+    else:
+        click.echo(learned.fields.to_toml(), nl=False)
+    for line in learned.lines():
+        say(line)
+    if file:
+        say(f"Wrote {file}. Use it with --fields.")
+
+
 @netrake.command()
 @click.argument("job")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -112,7 +165,7 @@ def why(job: str, url: str, as_json: bool) -> None:
 @netrake.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz.")
-@click.option("--table", metavar="TABLE", help="pages (the default), inputs, links, redirects, skipped or failed.")
+@click.option("--table", metavar="TABLE", help="pages, records, inputs, links, redirects, skipped or failed.")
 @click.option("--columns", metavar="A,B", help="Only these columns, in this order.")
 def export(job: str, output: str, table: str | None, columns: str | None) -> None:
     """Write one of a job's tables, or its kept pages, to a file.

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 FIRST_PLAIN_LINE, PLAIN_EVERY = 5.0, 10.0
 
 
-class Display:
-    def __init__(self, read: Callable[[], Progress]) -> None:
-        self._read, self._live_wanted = read, sys.stderr.isatty()
+class _Lines:
+    def __init__(self) -> None:
+        self._live_wanted = sys.stderr.isatty()
         self._live: Live | None = None
         self._next_reading = time.monotonic() + 0.3
         self._next_line = time.monotonic() + FIRST_PLAIN_LINE
@@ -29,12 +29,12 @@ class Display:
         if self._live:
             self._live.stop()
 
-    def tick(self) -> None:
+    def _offer(self, lines: Callable[[], tuple[str, str]]) -> None:
         now = time.monotonic()
         if now < self._next_reading:
             return
         self._next_reading = now + (0.25 if self._live_wanted else 1.0)
-        counts, outlook = describe(self._read())
+        counts, outlook = lines()
         if self._live_wanted:
             self._draw(counts, outlook)
         elif now >= self._next_line:
@@ -50,6 +50,24 @@ class Display:
             self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
             self._live.start()
         self._live.update(Text.assemble((counts, "bold"), "\n", (printable(outlook), "dim")), refresh=True)
+
+
+class Display(_Lines):
+    """A run's progress."""
+
+    def __init__(self, read: Callable[[], Progress]) -> None:
+        super().__init__()
+        self._read = read
+
+    def tick(self) -> None:
+        self._offer(lambda: describe(self._read()))
+
+
+class Count(_Lines):
+    """Progress through a known number of pages."""
+
+    def show(self, done: int, total: int) -> None:
+        self._offer(lambda: (f"{done:,} of {counted(total, 'page')}", ""))
 
 
 def describe(progress: Progress) -> tuple[str, str]:

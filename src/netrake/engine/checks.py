@@ -2,14 +2,15 @@
 
 import ipaddress
 import ssl
-from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
-from netrake.engine.visit import Brief
+from netrake.engine.messages import Brief
 from netrake.errors import UsageError
 from netrake.fetch.exchange import Connection
 from netrake.fetch.proxies import check_proxy
-from netrake.job.export import Export
+from netrake.job.export import export_of
+from netrake.job.flat import fields_of
+from netrake.read.page import Wanted
 from netrake.scope.address import name_of, parse_typed, split
 from netrake.scope.reach import Reach
 from netrake.settings import Settings
@@ -28,7 +29,7 @@ def check(settings: Settings) -> Brief:
     if not settings.user_agent.isprintable() or not settings.user_agent.strip():
         raise UsageError("--user-agent must be one line of text.")
     if settings.export:
-        Export(Path(settings.export), settings.table, settings.columns)
+        export_of(settings)
     elif settings.table or settings.columns:
         raise UsageError("--table and --columns describe the file that --export FILE writes. Add --export.")
     if settings.ca_file:
@@ -45,7 +46,8 @@ def check(settings: Settings) -> Brief:
     connection = Connection(
         settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
     )
-    return Brief(connection, settings.max_page_size, settings.keep_pages)
+    wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
+    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm)
 
 
 def _name_and_address(text: str) -> tuple[str, str]:

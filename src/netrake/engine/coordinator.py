@@ -11,11 +11,11 @@ from netrake.engine.dispatch import Dispatch
 from netrake.engine.feeder import Feeder
 from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
+from netrake.engine.messages import Outcome, Visit
 from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
 from netrake.engine.progress import Meter, Progress
 from netrake.engine.settling import Settling
-from netrake.engine.visit import Outcome, Visit
 from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State

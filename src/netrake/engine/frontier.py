@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from netrake.engine.messages import Outcome
 from netrake.job.addresses import Address
 from netrake.job.store import Store
 from netrake.reasons import Problem
+from netrake.scope.address import site_of, split
 
 MOST_LINES = 10_000
 MOST_SET_ASIDE = 16  # a site with this many addresses waiting for a retry or for robots.txt hands out no more
@@ -29,7 +31,7 @@ class Line:
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """An address that has been taken from the queue, or a request for robots.txt."""
+    """An address that has been taken from the queue, or an errand: a request for a site's own rules."""
 
     line: Line
     url: str
@@ -37,7 +39,10 @@ class Entry:
     tries: int = 0
     method: str = "HEAD"  # for a check
     cause: Problem | None = None  # for a bare name, the most telling failure of its spellings so far
-    origin: str = ""  # for robots.txt: whose rules these are, the guard's classes, and the redirects so far
+    reserved: bool = False  # by the site's tdmrep.json
+    root: str = ""  # the root whose allowance of pages it counts against while in flight
+    settle: "Callable[[Entry, Outcome], None] | None" = None  # an errand's taker of its last outcome
+    origin: str = ""  # for an errand: whose rules these are, the guard's classes, and the redirects so far
     opens: int = 0
     redirects: int = 0
     hasty: bool = False  # not worth a retry if nothing connects, as another spelling is still to be tried
@@ -99,9 +104,19 @@ class Frontier:
             entry.line.front.append(entry)
             self.wake(entry.line)
 
-    def errand(self, site: str, url: str) -> Entry:
+    def errand(
+        self, url: str, settle: Callable[[Entry, Outcome], None], origin: str, opens: int, redirects: int = 0
+    ) -> Entry:
         """An entry with no row, ahead of all else for its site."""
-        entry = Entry(self._line(site), url, None)
+        entry = Entry(
+            self._line(site_of(split(url)[1])),
+            url,
+            None,
+            settle=settle,
+            origin=origin,
+            opens=opens,
+            redirects=redirects,
+        )
         entry.line.out += 1
         entry.line.front.appendleft(entry)
         self.wake(entry.line)

@@ -5,12 +5,11 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from netrake.engine.frontier import Entry, Frontier
-from netrake.engine.visit import Outcome
-from netrake.fetch.exchange import ANY_NETWORK
+from netrake.engine.messages import Outcome
 from netrake.fetch.robots import Robots
 from netrake.job.store import Store
 from netrake.reasons import Problem
-from netrake.scope.address import origin_of, site_of, split
+from netrake.scope.address import origin_of
 from netrake.settings import Settings
 
 MOST_REDIRECTS = 5  # RFC 9309 section 2.3.1.2
@@ -62,7 +61,7 @@ class Gate:
     def ask(self, origin: str, opens: int, hasty: bool = False) -> None:
         if origin not in self._waiting:
             self._waiting[origin] = []
-            self._send(origin, origin + "/robots.txt", opens, 0).hasty = hasty
+            self._frontier.errand(origin + "/robots.txt", self.settle, origin, opens).hasty = hasty
 
     def has_answered(self, origin: str) -> bool:
         """Whether the origin ever answered this job. If so, silence is an outage and not a dead address."""
@@ -80,9 +79,9 @@ class Gate:
         """Take the last outcome of a request for robots.txt."""
         self._frontier.finish(entry)
         problem, status = outcome.problem, outcome.status
-        network = outcome.network if entry.opens == ANY_NETWORK else entry.opens
+        network = outcome.opened(entry.opens)
         if outcome.location and entry.redirects < MOST_REDIRECTS:
-            self._send(entry.origin, outcome.location, network, entry.redirects + 1)
+            self._frontier.errand(outcome.location, self.settle, entry.origin, network, entry.redirects + 1)
             return
 
         if problem and status and status >= 300:
@@ -106,16 +105,10 @@ class Gate:
                 and status
                 and entry.url == origin_of(entry.url) + "/robots.txt"
             ):
-                self._open(
-                    origin_of(entry.url), outcome.body or b"", network
-                )  # the root's redirect is likely to follow
+                # The root's own redirect is likely to lead there next.
+                self._open(origin_of(entry.url), outcome.body or b"", network)
         for waiting in self._waiting.pop(entry.origin):
             self._frontier.again(waiting)
-
-    def _send(self, origin: str, url: str, opens: int, redirects: int) -> Entry:
-        entry = self._frontier.errand(site_of(split(url)[1]), url)
-        entry.origin, entry.opens, entry.redirects = origin, opens, redirects
-        return entry
 
     def _open(self, origin: str, body: bytes, network: int) -> None:
         self._store.run("INSERT OR REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, time.time(), network, body))

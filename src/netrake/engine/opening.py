@@ -16,25 +16,27 @@ from msgspec.structs import replace
 
 from netrake.engine.checks import check
 from netrake.engine.credentials import Credentials
-from netrake.engine.visit import Brief
+from netrake.engine.messages import Brief
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
 from netrake.job.database import connect, explained, fact, set_fact
 from netrake.job.export import FORMATS
+from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
 from netrake.job.secrets import Secrets
 from netrake.job.store import Store
 from netrake.scope.address import credentials_in, parse_typed
 from netrake.scope.reach import Reach
-from netrake.settings import KEEPING, LIMITS, REACH, SOURCES, Settings, changed, checked, described, names_in
+from netrake.settings import LIMITS, REACH, READING, SOURCES, Settings, changed, checked, described, names_in
 from netrake.sources import ranges
 from netrake.sources.given import settled
 
 # What a job collects. The rest, such as its pace or its export, may differ in what is still the same command.
-_IDENTITY = names_in(SOURCES, REACH, LIMITS, KEEPING)
+_IDENTITY = names_in(SOURCES, REACH, LIMITS, READING)
 _WALK = [*names_in(REACH), "sitemap", "ignore_robots", "allow_private"]
 _FIXED = ("sources", "lists", "column", "ignore_case", "output")
+_REPLAYED = {"records", "induce", "fields", "field", "markdown"}
 _SECRET = ("header", "proxy")
 
 
@@ -112,6 +114,13 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
                 raise UsageError(
                     f"{described()[name].flag} cannot change once a job has begun. Start a new job with another -o."
                 )
+        for name in values.keys() & _REPLAYED:
+            if changed(Settings(**stored), {name: values[name]}) != Settings(**stored):
+                flag = described()[name].flag
+                raise UsageError(
+                    f"{flag} would leave the pages read so far without it. Give it to `netrake replay {folder.name}`, "
+                    "which reads them again with no request, then resume."
+                )
         store, secrets = _hold(folder, stack)
         if not fact(store.db, "command"):
             raise UsageError(f"{folder.name} was stopped before it began. Run its `netrake crawl` command again.")
@@ -144,6 +153,7 @@ def _ready(
         done = False
     store.requeue(State.PARKED)
     set_fact(db, "walk", walk)
+    set_fact(db, "reading", reading_of(settings))
     set_fact(db, "done", done)
 
     kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
@@ -170,11 +180,9 @@ def _same_command(folder: Folder, settings: Settings, command: dict[str, Any], f
         "the sources" if name == "sources" else "the list" if name == "lists" else described()[name].flag
         for name in differing
     )
-    way_out = (
-        ""
-        if set(differing) & set(_FIXED)
-        else f"To change that job, use `netrake resume {folder.name}` with the new flags. "
-    )
+    changer = "replay" if _REPLAYED.issuperset(differing) else "resume"
+    way_out = f"To change that job, use `netrake {changer} {folder.name}` with the new flags. "
+    way_out *= set(differing).isdisjoint(_FIXED)
     raise UsageError(
         f"{folder.name} holds a different job (it differs in {flags}). {way_out}For a new job, "
         "give another folder with -o."

@@ -6,14 +6,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from math import inf
-from pathlib import Path
 
 from netrake.engine.coordinator import Coordinator
 from netrake.engine.opening import OpenJob
 from netrake.job import summary
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
-from netrake.job.export import Abandoned, Export, Exported, Growing
+from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
 from netrake.job.summary import Summary
 from netrake.settings import described
@@ -28,8 +27,8 @@ class Run:
     def __init__(self, job: OpenJob, follow: bool = True) -> None:
         self.job, settings = job, job.settings
         self.coordinator = Coordinator(job, follow)
-        self._export = Export(Path(settings.export), settings.table, settings.columns) if settings.export else None
-        if self._export and self._export.chosen and self._export.table != "inputs":
+        self._export = export_of(settings)
+        if self._export and self._export.chosen and self._export.table not in ("inputs", "records"):  # known later
             self._export.columns(job.store.db)
         self._growing = (
             Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
@@ -65,6 +64,7 @@ class Run:
             result = Summary(
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
             )
+            result.table = fact(job.store.db, "reading")["table"]
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -101,6 +101,7 @@ class Run:
         count, *lines = fact(self.job.store.db, "left_out", [0])
         if count:
             result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
+        result.notes += summary.missed_fields(self.job.store.db) if not self.coordinator.interrupted else []
         parked = self.coordinator.parked
         result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
         if len(parked) > 5:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from netrake.engine.admission import Admission
 from netrake.engine.answers import leads_to_sign_in
-from netrake.engine.visit import Outcome, Purpose
+from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.walk import SLICE, Walk
 from netrake.job.addresses import Address, State, hops
 from netrake.job.store import Store, Tallies

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -58,6 +58,16 @@ async def records(
         finally:
             run.interrupt()
             finished(await task)
+
+
+def completed(work: Awaitable[T]) -> T:
+    """The result of `work`, for a caller that cannot await it."""
+
+    async def once() -> AsyncGenerator[T, None]:
+        yield await work
+
+    (result,) = blocking(once())
+    return result
 
 
 def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:

@@ -13,7 +13,8 @@ async def serve(port: int, token: str) -> None:
 
     import netrake.fetch.http  # noqa: F401  (loaded before calling back, so that no visit waits for it)
     from netrake.engine.channel import Channel
-    from netrake.engine.visit import Brief, Visit, Visitor
+    from netrake.engine.messages import Brief, Visit
+    from netrake.engine.visit import Visitor
 
     decode = msgspec.msgpack.Decoder(Visit).decode
     visitors: list[Visitor] = []

@@ -10,7 +10,8 @@ from collections.abc import Callable
 import msgspec
 
 from netrake.engine.channel import Channel
-from netrake.engine.visit import Brief, Outcome, Visit, Visitor
+from netrake.engine.messages import Brief, Outcome, Visit
+from netrake.engine.visit import Visitor
 from netrake.reasons import Problem
 
 MOST_WORKERS = 7  # one coordinator cannot feed more

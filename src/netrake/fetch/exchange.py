@@ -1,6 +1,8 @@
 """The values that cross the seam to the network: one request in, one answer or one failure out."""
 
+from collections.abc import Iterable
 from enum import IntFlag
+from urllib.parse import quote_from_bytes
 
 from msgspec import Struct
 
@@ -47,6 +49,34 @@ class Head(Struct, array_like=True, gc=False):
     raw: bytes  # the status line and headers as received, with the closing empty line and without Set-Cookie
     cookies: list[str]  # the Set-Cookie values
     network: int  # the class of the address that answered; only worked out when the request opens ANY_NETWORK
+
+
+def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: int = 0) -> Head:
+    lines = [status_line]
+    headers: dict[str, str] = {}
+    cookies = []
+    for field in fields:
+        name = field[0].decode("latin-1").lower()
+        try:
+            value = field[1].decode()
+        except UnicodeDecodeError:
+            value = quote_from_bytes(field[1], bytes(range(128))) if name == "location" else field[1].decode("latin-1")
+        if name == "set-cookie":
+            cookies.append(value)
+            continue
+        lines.append(b": ".join(field))
+        if name not in headers:
+            headers[name] = value
+        elif name != "location":  # two addresses joined would be neither
+            headers[name] += ("\n" if name == "x-robots-tag" else ", ") + value
+    version, status, reason = status_line.decode(errors="replace").split(" ", 2)
+    return Head(int(status), reason, version, headers, b"\r\n".join(lines) + b"\r\n\r\n", cookies, network)
+
+
+def head_from(raw: bytes) -> Head:
+    """The head whose `raw` this is."""
+    status_line, *lines = raw.removesuffix(b"\r\n\r\n").split(b"\r\n")
+    return head_of(status_line, (line.partition(b": ")[::2] for line in lines))
 
 
 class FetchFailed(Exception):

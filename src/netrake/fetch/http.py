@@ -10,7 +10,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from urllib.parse import quote_from_bytes
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
@@ -18,7 +17,7 @@ from yarl import URL
 
 from netrake.errors import UsageError
 from netrake.fetch.decoding import too_large
-from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Head, Network, Request
+from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Head, Network, Request, head_of
 from netrake.fetch.guard import network_of, network_of_name
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies, Proxy
@@ -36,7 +35,6 @@ _ACCEPT = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": "gzip, br, zstd",
 }
-_ASCII = bytes(range(128))
 _NETWORK_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError)
 _NETWORK_NAMES = {Network.LOOPBACK: "loopback", Network.PRIVATE: "private", Network.LINK_LOCAL: "link-local"}
 _CERTIFICATE_FAULTS = {  # by OpenSSL's X509_V_ERR numbers
@@ -193,28 +191,9 @@ def _guarded_socket(opens: int, target: aiohttp.AddrInfoType) -> socket.socket:
 
 
 def _head(response: aiohttp.ClientResponse, network: int) -> Head:
-    version = "HTTP/{}.{}".format(*response.version or (1, 1))
-    status_line = f"{version} {response.status} ".encode()
-    reason = (response.reason or "").encode(errors="surrogateescape")
-    lines = [status_line + reason]
-    headers: dict[str, str] = {}
-    cookies = []
-    for field in response.raw_headers:
-        name = field[0].decode("latin-1").lower()
-        try:
-            value = field[1].decode()
-        except UnicodeDecodeError:
-            value = quote_from_bytes(field[1], _ASCII) if name == "location" else field[1].decode("latin-1")
-        if name == "set-cookie":
-            cookies.append(value)
-            continue
-        lines.append(b": ".join(field))
-        if name not in headers:
-            headers[name] = value
-        elif name != "location":  # two addresses joined would be neither
-            headers[name] += ("\n" if name == "x-robots-tag" else ", ") + value
-    raw = b"\r\n".join(lines) + b"\r\n\r\n"
-    return Head(response.status, reason.decode(errors="replace"), version, headers, raw, cookies, network)
+    major, minor = response.version or (1, 1)
+    status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}".encode(errors="surrogateescape")
+    return head_of(status_line, response.raw_headers, network)
 
 
 async def _body(

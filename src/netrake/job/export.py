@@ -13,11 +13,13 @@ import msgspec
 
 from netrake.errors import JobError, UsageError
 from netrake.job.database import fact
+from netrake.job.flat import reading_of
 from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
 from netrake.job.tables import NOT_YET, NUMERIC, TABLES, Rows
 from netrake.job.writers import check_writable, csv_lines, write_table
+from netrake.settings import Settings
 
 FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet", ".warc.gz")
 T = TypeVar("T")
@@ -38,10 +40,12 @@ class Exported:
 class Export:
     """What to write. Raises UsageError if that cannot be done."""
 
-    def __init__(self, path: Path, table: str | None = None, columns: str | None = None) -> None:
-        self.path, self.table = path, (table or "pages").lower()
+    def __init__(self, path: Path, table: str | None = None, columns: str | None = None, usual: str = "pages") -> None:
+        """`usual` is the job's table when none is named."""
+        self.path = path
         self.chosen = [name.strip() for name in (columns or "").split(",") if name.strip()]
         self.suffix = next((suffix for suffix in FORMATS if path.name.lower().endswith(suffix)), "")
+        self.table = (table or ("pages" if self.suffix == ".warc.gz" else usual)).lower()
         if not self.suffix:
             raise UsageError(f"Cannot tell the format of {shown(path)}. End its name in one of {', '.join(FORMATS)}.")
         if self.table not in TABLES:
@@ -125,6 +129,13 @@ class Export:
         )
         written = write_table(partial, self.suffix, columns, cells, numeric, self.table)
         return Exported(self.path, self.table, written.rows, written.cut_cells)
+
+
+def export_of(settings: Settings) -> Export | None:
+    """The export that a run ends with."""
+    if not settings.export:
+        return None
+    return Export(Path(settings.export), settings.table, settings.columns, reading_of(settings)["table"])
 
 
 class Growing:

@@ -1,29 +1,128 @@
-"""A page record as one row of a spreadsheet."""
+"""Page records, and the records in them, as rows of a spreadsheet."""
 
 import sqlite3
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
+from netrake.job.database import fact
+from netrake.read.fields import Fields, load_fields, quick_fields
+from netrake.settings import Settings
+
 TAGS = ("title", "description", "keywords", "robots")
-COLUMNS = ("url", "landed", "root", "depth", "status", "canonical", "h1", *TAGS, "links")
-MOST_META_COLUMNS = 200  # many sites together use thousands of names; the rarer ones share a column
-OTHER_META = "other_meta"
+FIXED = ("url", "landed", "root", "depth", "status", "canonical", "h1", *TAGS)
+ANSWERS = (
+    "title", "author", "published", "modified", "price", "currency", "availability", "brand", "sku", "gtin", "mpn",
+    "rating", "type", "image", "language", "site_name", "publisher", "breadcrumb", "description", "url",
+)  # fmt: skip
+_RESERVED = frozenset({*FIXED, "guessed", "links", "markdown"})
+MOST_NAMED_COLUMNS = 200  # many sites together use thousands of names; the rarer ones share a column
+OTHER_META, OTHER_FIELDS = "other_meta", "other_fields"
 
 
-def page_columns(db: sqlite3.Connection) -> list[str]:
-    sql = "SELECT key FROM pages, json_each(record, '$.meta') GROUP BY key ORDER BY count(*) DESC, key"
-    names = [name for (name,) in db.execute(sql) if name not in TAGS]
-    meta = [f"meta.{name}" for name in sorted(names[:MOST_META_COLUMNS])]
-    return [*COLUMNS, *meta, *[OTHER_META] * (len(names) > MOST_META_COLUMNS)]
+def fields_of(settings: Settings) -> Fields | None:
+    """The fields file's fields with those of `--field`."""
+    fields = load_fields(settings.fields) if settings.fields else None
+    return quick_fields(settings.field, fields) if settings.field else fields
 
 
-def flatten(record: dict[str, Any], columns: frozenset[str]) -> dict[str, Any]:
-    row = {name: record[name] for name in ("url", "landed", "root", "depth", "canonical", "h1", "links")}
-    row["status"] = record["fetch"]["status"]
-    for name, content in record["meta"].items():
-        if name in TAGS:
-            row[name] = content
-        elif (column := f"meta.{name}") in columns:
-            row[column] = content
-        else:
-            row.setdefault(OTHER_META, {})[name] = content
-    return row
+def reading_of(settings: Settings) -> dict[str, Any]:
+    """The fact that tells a job's tables which columns its settings ask for, before any page has them."""
+    fields = fields_of(settings) or Fields()
+    return {
+        "table": "records" if settings.induce or fields.rows else "pages",
+        "row_fields" if fields.rows else "fields": list(fields.fields),
+        "markdown": settings.markdown,
+    }
+
+
+class _Names(msgspec.Struct):
+    """The keys of a stored record that decide the columns. Their values are passed over."""
+
+    meta: dict[str, msgspec.Raw]
+    markdown: msgspec.Raw = msgspec.Raw()
+
+
+class PageLayout:
+    """The columns of a job's pages, and a record's row in them."""
+
+    def __init__(self, db: sqlite3.Connection, columns: list[str] | None = None) -> None:
+        """Finding the columns reads every record. Given the `columns` to fill, it reads none."""
+        meta: Counter[str] = Counter()
+        reading = fact(db, "reading", {})
+        fields: dict[str, object] = dict.fromkeys(reading.get("fields", ()))
+        markdown, decode = reading.get("markdown", False), msgspec.json.Decoder(_Names).decode
+        for (record,) in db.execute("SELECT CAST(record AS BLOB) FROM pages") if columns is None else ():
+            names = decode(record)
+            meta.update(names.meta.keys())
+            markdown = markdown or bool(names.markdown)
+        # The user's own field keeps its name, unless that is a column that must stay as tagged.
+        self._fields = {name: f"fields.{name}" if name in _RESERVED else name for name in fields}
+        self._answers = {key: "headline" if key == "title" else key for key in ANSWERS}
+        self._answers |= {
+            key: f"summary.{key}" for key, name in self._answers.items() if name in _RESERVED or name in fields
+        }
+        tags = [name for name, _ in meta.most_common() if name not in TAGS]
+        self._meta = {name: name for name in TAGS} | {
+            name: f"meta.{name}" for name in sorted(tags[:MOST_NAMED_COLUMNS])
+        }
+        self.columns = [
+            *FIXED,
+            *self._fields.values(),
+            *self._answers.values(),
+            "guessed",
+            "links",
+            *["markdown"] * markdown,
+        ]
+        self.columns += [*list(self._meta.values())[len(TAGS) :], *[OTHER_META] * (len(tags) > MOST_NAMED_COLUMNS)]
+        self._meta |= {name[5:]: name for name in columns or () if name.startswith("meta.") and name[5:] not in TAGS}
+
+    def row(self, record: dict[str, Any]) -> dict[str, Any]:
+        row = {name: record[name] for name in ("url", "landed", "root", "depth", "canonical", "h1", "links")}
+        row["status"], row["markdown"] = record["fetch"]["status"], record.get("markdown")
+        for key, answer in (record["visible"] | record["summary"]).items():
+            value = answer["value"]
+            row[self._answers[key]] = " > ".join(map(str, value)) if isinstance(value, list) else value
+        row["guessed"] = ", ".join(self._answers[key] for key in record["visible"] if key not in record["summary"])
+        row.update((self._fields.get(name, name), value) for name, value in record.get("fields", {}).items())
+        for name, content in record["meta"].items():
+            if name in self._meta:
+                row[self._meta[name]] = content
+            else:
+                row.setdefault(OTHER_META, {})[name] = content
+        return row
+
+
+def records_of(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each declared, induced or user-defined record as a row, with its page's place in the order of reading."""
+    sql = """SELECT seq, url, json_extract(record, '$.records') FROM pages CROSS JOIN addresses ON id = address
+        WHERE seq > ? ORDER BY seq"""
+    for seq, url, records in db.execute(sql, (after,)):
+        for record in msgspec.json.decode(records or "[]"):
+            fields = {_field_column(name): field["value"] for name, field in record["fields"].items()}
+            yield seq, {"url": url, "type": record["type"], **fields}
+
+
+def _field_column(name: str) -> str:
+    return f"fields.{name}" if name in ("url", "type") else name
+
+
+def record_columns(db: sqlite3.Connection) -> list[str]:
+    """In the order first met, which is the order of the user's fields and of a listing's own columns."""
+    names = Counter(
+        dict.fromkeys(("url", "type", *map(_field_column, fact(db, "reading", {}).get("row_fields", ()))), 1 << 60)
+    )
+    for _, row in records_of(db):
+        names.update(row.keys())
+    common = {name for name, _ in names.most_common(MOST_NAMED_COLUMNS)}
+    return [name for name in names if name in common] + [OTHER_FIELDS] * (len(names) > len(common))
+
+
+def record_rows(db: sqlite3.Connection, columns: list[str], after: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    known = frozenset(columns)
+    for seq, row in records_of(db, after):
+        if OTHER_FIELDS in known:
+            row[OTHER_FIELDS] = {name: value for name, value in row.items() if name not in known} or None
+        yield seq, row

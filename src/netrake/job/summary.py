@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from netrake.job.addresses import State
 from netrake.job.database import fact
 from netrake.job.export import Exported
@@ -16,6 +18,7 @@ from netrake.scope.address import split
 from netrake.text import counted, duration
 
 MOST_GROUPS = 5
+MOST_SAMPLED = 5000  # about as many pages, evenly spread, tell whether a field matches
 MOST_GROUPED = 300_000  # addresses looked at to find the largest groups
 
 
@@ -46,13 +49,14 @@ class LeftOut(NamedTuple):
 class Summary:
     job: str  # as typed in a command; empty for a temporary one
     status: Status
-    ending: str  # done, parked, interrupted, finished-before, or the flag of the limit that was met
+    ending: str  # done, parked, interrupted, finished-before, replayed, or the flag of the limit that was met
     seconds: float
     skipped: list[Tally] = field(default_factory=list)
     failed: list[Tally] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     exported: Exported | None = None
+    table: str = "pages"  # what an export gives when no table is named
 
     def cause(self) -> str:
         """Why nothing was read."""
@@ -69,6 +73,8 @@ class Summary:
         counts = f"{counted(status.pages, 'page')} read, {status.skipped:,} skipped, {status.failed:,} failed"
         if self.ending == "finished-before":
             yield f"{job} is already finished, so nothing was fetched: {counts}. For a fresh crawl, give another -o."
+        elif self.ending == "replayed":
+            yield f"Read the kept pages again in {duration(self.seconds)}, with no request: {counts}."
         elif self.ending == "done":
             yield f"Done in {duration(self.seconds)}: {counts}."
         else:
@@ -106,7 +112,7 @@ class Summary:
         if self.left_out:
             steps.append((f"netrake resume {job} {self.left_out[0].flags}", "take the largest group left out"))
         if self.status.pages and not self.exported:
-            steps.append((f"netrake export {job} -o pages.xlsx", "a row for each page"))
+            steps.append((f"netrake export {job} -o {self.table}.xlsx", f"a row for each {self.table[:-1]}"))
         if self.status.failed:
             steps.append(
                 (f"netrake export {job} --table failed -o failed.xlsx", "each failure, and the page that links it")
@@ -122,7 +128,10 @@ class Summary:
 def export_lines(exported: Exported) -> Iterator[str]:
     yield f"Wrote {counted(exported.rows, 'row')} of {exported.table} to {shown(exported.path)}."
     if exported.cut_cells:
-        yield f"{counted(exported.cut_cells, 'cell')} passed a spreadsheet's limit and got cut and marked; .jsonl holds them whole."
+        cells = counted(exported.cut_cells, "cell")
+        yield f"{cells} passed a spreadsheet's limit and got cut and marked; .jsonl holds them whole."
+    if exported.table == "records" and not exported.rows:
+        yield "Records are read with --records, --induce or a fields file with rows. `netrake replay` adds them."
     if exported.path.suffix.lower() == ".csv":
         yield "The CSV is plain UTF-8. For Excel, export to .xlsx, which keeps accented letters right."
 
@@ -139,6 +148,29 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
     # With min(), SQLite takes the bare columns from the row that has the least id.
     sql = "SELECT reason, count(*), url, detail, min(id) FROM addresses WHERE state = ? GROUP BY reason ORDER BY 2 DESC"
     return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
+
+
+def missed_fields(db: sqlite3.Connection) -> list[str]:
+    """A line for each of the user's fields that matched nothing on most pages, or in most rows."""
+    reading, found, total = fact(db, "reading", {}), Counter[str](), 0
+    names = reading.get("fields") or reading.get("row_fields")
+    if not names:
+        return []
+    sql = "SELECT CAST(record AS BLOB) FROM pages WHERE seq % max(1, (SELECT max(seq) FROM pages) / ?) = 0"
+    for (record,) in db.execute(sql, (MOST_SAMPLED,)):
+        page = msgspec.json.decode(record)
+        rows = [page.get("fields", {})]
+        if "row_fields" in reading:
+            own = (row["fields"] for row in page.get("records", ()))
+            rows = [{name: field["value"] for name, field in row.items() if field["source"] == "fields"} for row in own]
+        for row in filter(None, rows):
+            total += 1
+            found.update(name for name, value in row.items() if value is not None)
+    if not total and "row_fields" in reading and status_of(db, False).pages:
+        return ["No page had a row with any of the fields. Check the selector for `rows`."]
+    where = "in {:,} of {:,} rows" if "row_fields" in reading else "on {:,} of {:,} pages"
+    missed = {name: where.format(total - found[name], total) for name in names if 2 * found[name] < total}
+    return [f"The field '{name}' matched nothing {count}. Check its selector." for name, count in missed.items()]
 
 
 def left_out(db: sqlite3.Connection) -> list[LeftOut]:

@@ -17,6 +17,7 @@ from netrake.scope.address import normal_form
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
 NUMERIC = frozenset({"depth", "status", "links", "retries"})
+NOT_YET = "queued: not read yet"
 
 
 class Table(NamedTuple):
@@ -25,8 +26,8 @@ class Table(NamedTuple):
 
 
 def _pages(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
-    wanted = frozenset(columns)
-    return ((seq, flat.flatten(msgspec.json.decode(line), wanted)) for seq, line in page_lines(db, after))
+    layout = flat.PageLayout(db, columns)
+    return ((seq, layout.row(msgspec.json.decode(line))) for seq, line in page_lines(db, after))
 
 
 def _own_columns(db: sqlite3.Connection) -> list[str]:
@@ -46,13 +47,13 @@ def _renamed(own: list[str]) -> Callable[[str], str]:
 
 
 def _input_columns(db: sqlite3.Connection) -> list[str]:
-    own, page = _own_columns(db), flat.page_columns(db)
+    own, page = _own_columns(db), flat.PageLayout(db).columns
     first = ["title", "description", "keywords", "error"]  # what the user came for sits beside their own columns
     return [*own, *map(_renamed(own), dict.fromkeys([*first, *page]))]
 
 
 def _inputs(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
-    rename, wanted = _renamed(_own_columns(db)), frozenset(columns)
+    rename, layout = _renamed(_own_columns(db)), flat.PageLayout(db, [name.removeprefix("page.") for name in columns])
     for number, text, cells, *outcome in db.execute(
         "SELECT id, text, cells, address, error FROM inputs WHERE id > ?", (after,)
     ):
@@ -61,16 +62,13 @@ def _inputs(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
         if record is None:
             page = {"error": NOT_YET}
         elif record["ok"]:
-            page = flat.flatten(record, wanted)
+            page = layout.row(record)
         else:
             page = {"url": record["url"], "error": "{code}: {message}".format(**record["error"])}
         yield (
             number,
             (json.loads(cells) if cells else {"input": text}) | {rename(name): value for name, value in page.items()},
         )
-
-
-NOT_YET = "queued: not read yet"
 
 
 def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
@@ -109,7 +107,8 @@ _PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page 
 _ROOT = "coalesce(nullif(a.root, ''), a.url)"
 
 TABLES = {
-    "pages": Table(flat.page_columns, _pages),
+    "pages": Table(lambda db: flat.PageLayout(db).columns, _pages),
+    "records": Table(flat.record_columns, flat.record_rows),
     "inputs": Table(_input_columns, _inputs),
     "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),
     "redirects": _query(
@@ -124,7 +123,8 @@ TABLES = {
     ),
     "failed": _query(
         "url page code message status landed retries root",
-        f"""SELECT seq, coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url), {_PAGE}, reason, detail, status,
-        a.url, retries, {_ROOT} FROM failures CROSS JOIN addresses AS a ON a.id = address WHERE seq > ? ORDER BY seq""",
+        f"""SELECT seq, coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url), {_PAGE}, reason, detail,
+        status, a.url, retries, {_ROOT} FROM failures CROSS JOIN addresses AS a ON a.id = address
+        WHERE seq > ? ORDER BY seq""",
     ),
 }

@@ -1,27 +1,7 @@
 """What the ending of an address says about what is there."""
 
-PAGE_ENDINGS = frozenset(
-    [
-        "html",
-        "htm",
-        "xhtml",
-        "xht",
-        "shtml",
-        "php",
-        "php3",
-        "phtml",
-        "asp",
-        "aspx",
-        "jsp",
-        "jsf",
-        "cfm",
-        "cgi",
-        "pl",
-        "do",
-        "action",
-    ]
-)
-LOCAL_PAGE_ENDINGS = frozenset(["html", "htm", "xhtml", "xht", "shtml"])
+LOCAL_PAGE_ENDINGS = frozenset("html htm xhtml xht shtml".split())
+PAGE_ENDINGS = LOCAL_PAGE_ENDINGS | set("php php3 phtml asp aspx jsp jsf cfm cgi pl do action".split())
 
 # Endings that pages have too (.js as in /wiki/Node.js, .org, .txt, .md) are left to the site's answer.
 FILE_KINDS = {

@@ -34,7 +34,7 @@ def _translate(pattern: str) -> str:
         raise UsageError(f"The pattern '{pattern}' names no host. For addresses that hold it, write '*{text}*'.")
     names_hosts = re.fullmatch(r"\*\.[^*?=]+", host)
     if host.startswith("*") and not names_hosts:
-        return _glob(unquote(text))
+        return glob(unquote(text))
 
     host = host.lower().removeprefix("www.")
     if not host.isascii():
@@ -44,16 +44,17 @@ def _translate(pattern: str) -> str:
     else:
         hosts = "[^/]*".join(map(re.escape, re.split(r"\*+", host))) if host else "[^/]*"
     path = unquote(path)
-    if "*" in path:
-        rest = _glob(path)
-    else:  # with no star, the address itself and what sits under it
-        rest = re.escape(path) + (".*" if path.endswith("/") or not path else "(?:[/?&].*)?")
+    # With no star, the address itself and what sits under it.
+    under = "" if "*" in path else ".*" if path.endswith("/") or not path else "(?:[/?&].*)?"
+    rest = glob(path) + under
     whole = rf"{hosts}(?::\d+)?/{rest}"
     # `*.pdf` reads as well as an ending as `*.org` does as hosts.
     return rf"{whole}|[^?]*{re.escape(text[1:])}(?:\?.*)?" if names_hosts and not slash else whole
 
 
-def _glob(text: str) -> str:
+def glob(text: str) -> str:
     """Atomic groups take the first place for each piece between stars, so no pattern can backtrack for long."""
+    if "*" not in text:
+        return re.escape(text)
     first, *middle, last = map(re.escape, text.split("*"))
     return first + "".join(f"(?>.*?{piece})" for piece in middle) + ".*" + last

@@ -34,6 +34,10 @@ class Fields(Struct, omit_defaults=True, kw_only=True):
     rows: str | None = None
     fields: dict[str, Field] = {}
 
+    def to_dict(self) -> dict[str, Any]:
+        """The fields file's content."""
+        return dict(msgspec.json.decode(msgspec.json.encode(self)))
+
     def to_toml(self) -> str:
         """The text of the fields file."""
         return msgspec.toml.encode(self).decode()
@@ -52,8 +56,10 @@ def load_fields(given: str | os.PathLike[str] | Mapping[str, Any] | Fields) -> F
         return _checked(given)
     if isinstance(given, Mapping):
         return _checked(_from_table(given))
+    if not isinstance(given, str | os.PathLike):
+        raise UsageError(f"fields are a file's path, a dict or what learn gave, not {type(given).__name__}")
     try:
-        return _checked(_from_table(_read_toml(Path(given))))
+        return _checked(_from_table(_read_toml(Path(given).expanduser())))
     except UsageError as error:
         raise UsageError(f"{given}: {error}") from error
 

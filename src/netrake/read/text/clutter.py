@@ -12,7 +12,7 @@ CLUTTER_WORDS = frozenset(
     facet facets filter filters footer gdpr login masthead megamenu menu minicart modal nav navbar navigation
     newsletter offcanvas pager pagination popover popular popup promo recommendations recommended related share sharing
     sidebar signature signup skip social sponsored submenu subscribe toc toolbar tooltip topbar trending unshown upsell
-    """.split()  # noqa: SIM905
+    """.split()
 )
 # "Cookie" alone could be a recipe.
 _NOTICE = re.compile(

@@ -1,0 +1,142 @@
+"""Whether an address may be asked for now. One that may not is refused, parked, or set aside until more is known."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from netrake.engine.frontier import Entry, Frontier
+from netrake.engine.gate import Door, Gate
+from netrake.engine.messages import Purpose
+from netrake.engine.pace import SitePace
+from netrake.engine.reservations import Reservations
+from netrake.engine.settling import Settling
+from netrake.job.addresses import BARE, Address, State
+from netrake.job.store import Store, Tallies
+from netrake.reasons import Problem
+from netrake.settings import Settings
+from netrake.sources.given import spellings
+from netrake.text import duration
+
+LONGEST_HOLD = 600  # a site that asks for a longer pause is left for a later run
+
+
+class Clearance:
+    def __init__(
+        self, settings: Settings, store: Store, frontier: Frontier, gate: Gate, settling: Settling, follow: bool,
+        note: Callable[[str], None],
+    ) -> None:  # fmt: skip
+        self._settings, self._store, self._frontier, self._gate = settings, store, frontier, gate
+        self._settling, self._follow, self._note = settling, follow, note
+        self._reservations = Reservations(store, frontier) if settings.respect_tdm else None
+        self.parked: dict[str, str] = {}  # why addresses were left for a later run, by site
+        self._tallies, self._flying = Tallies(store), Counter[str]()
+        self._most_per_root = settings.max_pages_per_root if isinstance(settings.max_pages_per_root, int) else 0
+        if self._most_per_root:
+            self._tallies.recount_roots()
+
+    def allows(
+        self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace, now: float
+    ) -> bool:
+        if problem := long_hold(pace, now):
+            return self._park(entry, address, problem)
+        if address.site:
+            if not self._is_open(entry, address, origin, purpose, opens, pace):
+                return False
+            if self._reservations and purpose <= Purpose.ROOT:
+                rules = self._reservations.rules(entry, origin, opens)
+                if rules is None:
+                    return False
+                if isinstance(rules, Problem):
+                    return self._refuse(entry, address, rules)
+                entry.reserved = rules.reserves(entry.url)
+        return not self._most_per_root or purpose > Purpose.ROOT or self._root_has_room(entry, address)
+
+    def took_off(self, entry: Entry, root: str) -> None:
+        if self._most_per_root:
+            entry.root = root
+            self._flying[root] += 1
+
+    def landed(self, entry: Entry, read: bool) -> None:
+        if self._most_per_root:
+            self._flying -= Counter([entry.root])
+            if read:
+                self._tallies.add(f"root {entry.root}")
+
+    def _is_open(
+        self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace
+    ) -> bool:
+        settings, bare = self._settings, address.key.startswith(BARE)
+        needed = not settings.ignore_robots or bare or (settings.sitemap and purpose is Purpose.ROOT)
+        door = self._gate.door(entry, origin, opens, needed, bare and entry.url != spellings(address.url)[-1])
+        if door is None:
+            return False
+        if door.problem:
+            return self._closed(entry, address, origin, door, door.problem)
+        if bare:
+            self._frontier.finish(entry)
+            self._settling.alias(address, entry.url)
+            return False
+        if door.rules:
+            if not settings.ignore_crawl_delay:
+                pace.crawl_delay = max(pace.crawl_delay, door.rules.delay)
+            if not door.rules.allows(entry.url):
+                address.network = door.network
+                return self._refuse(entry, address, Problem("refused_by_robots", f"{origin}/robots.txt closes it"))
+        return True
+
+    def _closed(self, entry: Entry, address: Address, origin: str, door: Door, problem: Problem) -> bool:
+        if self._gate.has_answered(origin) and problem.code != "refused_address":
+            if self._follow:  # the failures that raised the doubt were the outage's doing too
+                for failed in map(self._store.get, set(entry.line.failing)):
+                    if failed.state == State.FAILED:
+                        self._store.settle(failed, State.PARKED)
+                entry.line.failing.clear()
+            return self._park(entry, address, problem)
+        if address.key.startswith(BARE) and self._tries_next_spelling(entry, address, door, problem):
+            return False
+        return self._refuse(entry, address, entry.cause or problem, door.retries)
+
+    def _tries_next_spelling(self, entry: Entry, bare: Address, door: Door, problem: Problem) -> bool:
+        untrusted = problem.code == "certificate"
+        if entry.cause is None or entry.cause.code == "name_not_found" or untrusted or door.connected:
+            entry.cause = problem
+        others = spellings(bare.url)
+        others = others[others.index(entry.url) + 1 :]
+        if not others or (door.connected and not untrusted):
+            return False
+        # A bad certificate may belong to the www name, but it is never a reason to go on without TLS.
+        if entry.cause.code == "certificate" and not others[0].startswith("https"):
+            return False
+        entry.url = others[0]
+        self._frontier.again(entry)
+        return True
+
+    def _root_has_room(self, entry: Entry, address: Address) -> bool:
+        taken = self._tallies.get(f"root {address.root}") or 0
+        if taken >= self._most_per_root:
+            return self._park(entry, address, None)
+        if taken + self._flying[address.root] >= self._most_per_root:
+            self._frontier.again(entry, 0.05)  # those in flight may yet fail
+            return False
+        return True
+
+    def _refuse(self, entry: Entry, address: Address, problem: Problem, retries: int = 0) -> bool:
+        self._frontier.finish(entry)
+        self._settling.problem(address, problem, retries)
+        return False
+
+    def _park(self, entry: Entry, address: Address, problem: Problem | None) -> bool:
+        """Leave an address for a later run, so that an outage does not use up the queue."""
+        if problem and not self._follow:
+            return self._refuse(entry, address, problem)
+        if problem and address.site not in self.parked:
+            self.parked[address.site] = problem.message
+            self._note(f"{address.site} is left for a later run: {problem.message}")
+        self._frontier.finish(entry)
+        self._store.settle(address, State.PARKED, address.reason, address.detail)
+        return False
+
+
+def long_hold(pace: SitePace, now: float) -> Problem | None:
+    if pace.held_until - now <= LONGEST_HOLD:
+        return None
+    return Problem("rate_limited", f"it asked to be left alone for {duration(pace.held_until - now)}", True)

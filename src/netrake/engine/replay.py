@@ -1,0 +1,117 @@
+"""Reading a job's kept pages again, with no request. It happens whole or not at all."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from netrake.engine.checks import check
+from netrake.engine.messages import Kept, Outcome, Purpose, Visit
+from netrake.engine.reservations import stored_rules
+from netrake.engine.workers import Crew, spare_cores
+from netrake.errors import JobError, UsageError
+from netrake.fetch.exchange import Request
+from netrake.job import summary
+from netrake.job.addresses import State
+from netrake.job.database import connect, explained, set_fact
+from netrake.job.export import export_of
+from netrake.job.flat import reading_of
+from netrake.job.folder import Folder
+from netrake.job.store import Store
+from netrake.job.summary import Summary
+from netrake.scope.address import origin_of
+from netrake.settings import OUTPUT, READING, Settings, changed, checked, described, names_in
+from netrake.text import counted
+
+AT_ONCE = 32
+WORTH_WORKERS = 500
+TAKES = [name for name in names_in(READING, OUTPUT) if name not in ("keep_pages", "output")]
+
+
+async def replay(
+    folder: Folder, given: Mapping[str, Any], on_page: Callable[[int, int], None] | None = None
+) -> Summary:
+    """Apply these reading settings, laid over the job's own, to every kept page. `on_page` gets (done, all)."""
+    started, values = time.monotonic(), checked(given)
+    for name in values.keys() - TAKES:
+        raise UsageError(f"replay asks for nothing, so {described()[name].flag} does not apply. Use it with resume.")
+    with _held(folder) as store:
+        settings = Settings(**folder.read_settings())
+        if "fields" in values:  # a new fields file replaces all the old fields
+            settings = replace(settings, field=())
+        if values.keys() & {"export", "induce", "fields"}:
+            settings = replace(settings, table=None, columns=None)
+        settings = changed(settings, values)
+        kept = store.run("SELECT count(*) FROM bodies JOIN pages USING (address)").fetchone()[0]
+        if not kept:
+            raise JobError(f"{folder.name} has no kept pages. Crawl into a new folder without --no-keep-pages.")
+        unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, on_page)
+        set_fact(store.db, "reading", reading_of(settings))
+        store.commit()
+        folder.write_settings(settings)
+        folder.note(f"replayed {counted(kept, 'kept page')}")
+
+        result = Summary(folder.name, summary.status_of(store.db, False), "replayed", time.monotonic() - started)
+        result.table = reading_of(settings)["table"]
+        if unchanged:
+            result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
+        result.notes += summary.missed_fields(store.db)
+        result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason == "tdm_reserved"]
+        if export := export_of(settings):
+            store.db.commit()
+            result.exported = export.write(store.db)
+        return result
+
+
+@contextmanager
+def _held(folder: Folder) -> Iterator[Store]:
+    folder.require()
+    with explained(folder.path), folder.locked(), closing(connect(folder.database)) as db:
+        yield Store(db)
+
+
+async def _read_again(store: Store, settings: Settings, kept: int, on_page: Callable[[int, int], None] | None) -> int:
+    """Gives the number of pages that got a new reading."""
+    outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
+    crew, visits, renewed = Crew(check(settings), outcomes.put_nowait), _visits(store, settings.respect_tdm), 0
+    try:
+        if kept > WORTH_WORKERS and (workers := spare_cores() if settings.workers is None else settings.workers):
+            await crew.hire(workers)
+        for done in range(-AT_ONCE, kept):
+            if visit := next(visits, None):
+                crew.submit(visit)
+            if done >= 0:
+                renewed += _store(store, await outcomes.get())
+                if on_page:
+                    on_page(done + 1, kept)
+    finally:
+        await crew.close()
+    return renewed
+
+
+def _visits(store: Store, respect_tdm: bool) -> Iterator[Visit]:
+    sql = """SELECT bodies.seq, id, url, head, body, json_extract(record, '$.fetch.seconds')
+        FROM bodies CROSS JOIN pages USING (address) CROSS JOIN addresses ON id = address
+        WHERE bodies.seq > ? ORDER BY bodies.seq LIMIT 1"""
+    seq = 0
+    while row := store.run(sql, (seq,)).fetchone():
+        seq, number, url, *kept = row
+        visit = Visit(number, Request(url), Purpose.PAGE, kept=Kept(*kept))
+        if respect_tdm and (rules := stored_rules(store, origin_of(url))):
+            visit.reserved = rules.reserves(url)
+        yield visit
+
+
+def _store(store: Store, outcome: Outcome) -> bool:
+    if outcome.record:
+        store.run("UPDATE pages SET record = CAST(? AS TEXT) WHERE address = ?", (outcome.record, outcome.number))
+    elif outcome.problem and outcome.problem.code == "tdm_reserved":
+        for table in ("pages", "links", "bodies"):
+            store.run(f"DELETE FROM {table} WHERE address = ?", (outcome.number,))
+        store.fail(store.get(outcome.number), outcome.problem, 0)
+    else:
+        return False
+    return True

@@ -1,0 +1,51 @@
+"""`extract` and `learn`: the Python face of reading, for pages that the caller already has."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from netrake.errors import UsageError
+from netrake.page import Page
+from netrake.read.document import Document
+from netrake.read.fields import Fields, load_fields
+from netrake.read.links import read_links
+from netrake.read.page import Wanted, read_page
+from netrake.read.tdm import reserved_by, tdm_problem
+from netrake.scope.address import parse_typed
+
+
+def extract(
+    body: bytes | str,
+    url: str | None = None,
+    *,
+    records: bool = True,
+    induce: bool = False,
+    markdown: bool = False,
+    fields: Fields | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    respect_tdm: bool = False,
+) -> Page:
+    """Read one page's HTML. Nothing is fetched; `url` is what relative addresses are resolved against."""
+    wanted = Wanted(records, induce, None if fields is None else load_fields(fields), markdown)
+    document = _document(body, url)
+    if respect_tdm and (place := reserved_by(False, "", document)):
+        return Page(False, url, error=tdm_problem(place))
+    return Page(True, url, url, url, **read_page(document, len(read_links(document)[0].urls), wanted))
+
+
+def learn(pages: Iterable[bytes | str], want: Mapping[str, str]) -> Fields:
+    """Fields that find the wanted values, which one of the pages shows, on all pages like these."""
+    from netrake.read.learn import learn_fields
+
+    bodies = [pages] if isinstance(pages, bytes | str) else pages
+    return learn_fields([_document(body, None) for body in bodies], {name: str(value) for name, value in want.items()})
+
+
+def _document(body: bytes | str, url: str | None) -> Document:
+    if not isinstance(body, bytes | str):
+        raise UsageError(f"A page is bytes or str, not {type(body).__name__}. For a file, pass its read_bytes().")
+    if isinstance(body, str) and not body.isascii():
+        body = body.encode(errors="replace").decode()  # a lone surrogate could not be written as JSON
+    try:
+        return Document(body, url if url and url.startswith("file:") else parse_typed(url)[0] if url else "")
+    except ValueError as error:
+        raise UsageError(f"Cannot use the url '{url}': {error}. Give the page's whole address, or none.") from None
