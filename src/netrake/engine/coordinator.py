@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from math import inf
 
@@ -19,6 +20,7 @@ from netrake.engine.settling import Settling
 from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
+from netrake.job.checkpoints import Checkpoints
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
@@ -49,7 +51,9 @@ class Coordinator:
         self._feeding: Iterator[None] | None = self._feeder.feed()
         self._judging: Iterator[None] | None = None
         self._unhired = spare_cores() if settings.workers is None else settings.workers
+        self._usage: deque[tuple[float, float]] = deque(maxlen=4)  # the clock and CPU time at the last ticks
         self.parked = self._dispatch.parked
+        self._checkpoints: Checkpoints | None = None
         self.interrupted = False
         self.paused = False
 
@@ -61,7 +65,8 @@ class Coordinator:
         self._recall_pace()
         deadline = time.monotonic() + (self._settings.max_time or inf)
         ticker = asyncio.create_task(self._tick())
-        last_tick, last_cpu = time.monotonic(), time.process_time()
+        last_tick = time.monotonic()
+        self._usage.append((last_tick, time.process_time()))
         try:
             while True:
                 self._woken.clear()
@@ -77,26 +82,29 @@ class Coordinator:
                 busy |= self._send()
                 if not busy and not self._dispatch.flights and (ending := self._ending()):
                     break
+                if self._unhired and self._store.counts[State.QUEUED] > WORTH_WORKERS:
+                    await self._hire_if_busy()
                 if (now := time.monotonic()) - last_tick >= TICK:
                     self._commit()
                     on_tick()
-                    cpu = time.process_time()
-                    if (
-                        self._unhired
-                        and cpu - last_cpu > 0.4 * (now - last_tick)
-                        and self._store.counts[State.QUEUED] > WORTH_WORKERS
-                        and outcomes
-                        and self._meter.is_quick()
-                    ):
-                        await self._crew.hire(self._unhired)
-                        self._unhired = 0
-                    last_tick, last_cpu = now, cpu
+                    last_tick = now
+                    self._usage.append((now, time.process_time()))
                 await (asyncio.sleep(0) if busy else self._woken.wait())
             self._commit()
             return ending
         finally:
             ticker.cancel()
             await self._crew.close()
+            if self._checkpoints:
+                self._checkpoints.close()
+
+    async def _hire_if_busy(self) -> None:
+        then, cpu = self._usage[0]
+        elapsed = time.monotonic() - then
+        if elapsed > TICK and time.process_time() - cpu > 0.4 * elapsed and self._meter.is_quick():
+            await self._crew.hire(self._unhired)
+            self._unhired = 0
+            self._checkpoints = Checkpoints(self._job.folder.database)
 
     def _ending(self) -> str:
         counts = self._store.counts

@@ -1,11 +1,21 @@
-"""The fastest event loop that the system has."""
+"""The fastest event loop that the system has, and the tuning of a process that is netrake's own."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+def tune_process() -> None:
+    """Call it once the imports are done. Never for a process that belongs to the caller of the Python API."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)  # a crawl makes many short-lived objects and few cycles
+    gc.enable()
+    # Once it has freed a block this large, glibc stops handing each page's memory back to the system (mallopt(3)).
+    bytes(8 << 20)
 
 
 def new_loop() -> asyncio.AbstractEventLoop:

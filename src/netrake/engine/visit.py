@@ -3,6 +3,7 @@
 It knows nothing of the database, so the same code runs in the coordinator and in workers.
 """
 
+import asyncio
 import time
 from typing import TYPE_CHECKING
 
@@ -99,6 +100,7 @@ class Visitor:
         elif not received and not body_limit(head):
             outcome.other = answers.media_type(head)
         else:
+            await asyncio.sleep(0)  # answers that came together are then read together, which suits the CPU's caches
             self._read(visit, outcome, head, received, decode(received, coding, largest), seconds)
 
     def _read(

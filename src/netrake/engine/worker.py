@@ -13,6 +13,7 @@ async def serve(port: int, token: str) -> None:
 
     import netrake.fetch.http  # noqa: F401  (loaded before calling back, so that no visit waits for it)
     from netrake.engine.channel import Channel
+    from netrake.engine.loop import tune_process
     from netrake.engine.messages import Brief, Visit
     from netrake.engine.visit import Visitor
 
@@ -33,8 +34,7 @@ async def serve(port: int, token: str) -> None:
     lost = asyncio.Event()
     channel = Channel(received, lost.set)
     await asyncio.get_running_loop().create_connection(lambda: channel, "127.0.0.1", port)
-    gc.freeze()
-    gc.enable()
+    tune_process()
     channel.send(token)
     await lost.wait()
     os._exit(0)
