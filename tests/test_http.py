@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from datetime import datetime
 
 import msgspec
@@ -37,7 +38,8 @@ async def exchanges(requests, limit=1_000_000, cut=False, **settings):
     for request in requests:
         try:
             request = Request(request, Network.LOOPBACK) if isinstance(request, str) else request
-            results.append(await fetcher.fetch(request, lambda head: limit, cut))
+            with closing(await fetcher.open(request)) as answer:
+                results.append((answer.head, await answer.read(limit, cut) if limit else await answer.discard() or b""))
         except FetchFailed as failed:
             results.append(failed)
     await fetcher.close()
@@ -312,13 +314,14 @@ def test_hanging_look_ups_hold_up_no_other_site(monkeypatch):
     async def run(port):
         fetcher = HttpFetcher(Connection("netrake", timeout=1))
         hosts = [*(f"h{n}.example" for n in range(50)), "ok.example"]
-        calls = [fetcher.fetch(Request(f"http://{host}:{port}/", 1), lambda head: 9) for host in hosts]
-        results = await asyncio.gather(*calls, return_exceptions=True)
+        calls = [fetcher.open(Request(f"http://{host}:{port}/", 1)) for host in hosts]
+        *hung, answer = await asyncio.gather(*calls, return_exceptions=True)
+        results = hung, await answer.read(9)
         await fetcher.close()
         return results
 
     with Site({"/": "x"}) as site:
-        *hung, (_, body) = asyncio.run(run(site.port))
+        hung, body = asyncio.run(run(site.port))
     release.set()
     assert (body, {verdict(failed) for failed in hung}) == (b"x", {("timeout", True, False)})
 

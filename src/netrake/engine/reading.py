@@ -60,7 +60,7 @@ def is_challenge(head: Head, received: bytes) -> bool:
     if head.headers.get("cf-mitigated") == "challenge":
         return True
     try:
-        body = decode(received, head.headers.get("content-encoding", ""), LARGEST_ERROR_PAGE, cut=True)
+        body = decode(received, head.coding, LARGEST_ERROR_PAGE, cut=True)
     except FetchFailed:
         return False
     problem = false_page(Document(body, "", answers.charset(head)), "", 0)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from netrake.engine import answers
 from netrake.engine.messages import Brief, Kept, Outcome, Purpose, Visit
-from netrake.engine.reading import is_challenge, read_body
+from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_from
 from netrake.fetch.local import read_file
@@ -19,6 +19,7 @@ from netrake.reasons import Problem
 from netrake.sources import sitemaps
 
 if TYPE_CHECKING:
+    from netrake.fetch.answer import Answer
     from netrake.fetch.http import HttpFetcher
 
 
@@ -67,41 +68,39 @@ class Visitor:
             from netrake.fetch.http import HttpFetcher  # a quarter of a second that local files do not need
 
             self._http = HttpFetcher(self.brief.connection)
-        purpose, url = visit.purpose, visit.request.url
-        policy = purpose is Purpose.POLICY
-        largest = (
-            LARGEST_POLICY if policy else sitemaps.LARGEST if purpose is Purpose.SITEMAP else self.brief.max_page_size
-        )
-
-        def body_limit(head: Head) -> int:
-            if head.status in answers.MAY_CHALLENGE and not policy:
-                return largest if visit.request.method == "GET" and answers.may_be_page(head) else 0
-            if not 200 <= head.status < 300 or purpose is Purpose.CHECK:
-                return 0
-            wanted = purpose > Purpose.ROOT or answers.may_be_page(head)
-            return largest if wanted or (purpose is Purpose.ROOT and answers.may_be_sitemap(head, url)) else 0
-
         started = time.perf_counter()
-        head, received = await self._http.fetch(visit.request, body_limit, policy)
-        seconds = time.perf_counter() - started
+        answer = await self._http.open(visit.request)
+        head = answer.head
         outcome.status, outcome.network, outcome.cookies = head.status, head.network, head.cookies or None
-        coding = head.headers.get("content-encoding", "")
-
-        if head.status >= 300:
-            outcome.retry_after = answers.retry_after(head, time.time())
-            if head.status in answers.REDIRECTS:
-                outcome.location = answers.location(head, url)
+        try:
+            if head.status >= 300:
+                await self._refused(visit, outcome, answer)
+            elif visit.purpose is Purpose.POLICY:
+                received = await answer.read(LARGEST_POLICY, cut=True)
+                outcome.body = decode(received, head.coding, LARGEST_POLICY, cut=True)
+            elif _is_to_be_read(visit, head):
+                largest = sitemaps.LARGEST if visit.purpose is Purpose.SITEMAP else self.brief.max_page_size
+                received = await answer.read(largest)
+                seconds = time.perf_counter() - started
+                await asyncio.sleep(0)  # answers that came together are read together, which suits the CPU's caches
+                self._read(visit, outcome, head, received, decode(received, head.coding, largest), seconds)
             else:
-                outcome.problem = answers.error_of(head, is_challenge(head, received))
-        elif policy:
-            outcome.body = decode(received, coding, largest, cut=True)
-        elif purpose is Purpose.CHECK:
-            pass
-        elif not received and not body_limit(head):
-            outcome.other = answers.media_type(head)
+                outcome.other = None if visit.purpose is Purpose.CHECK else answers.media_type(head)
+                await answer.discard()
+        finally:
+            answer.close()
+
+    async def _refused(self, visit: Visit, outcome: Outcome, answer: "Answer") -> None:
+        """A redirect or an error."""
+        head, start = answer.head, b""
+        outcome.retry_after = answers.retry_after(head, time.time())
+        if head.status in answers.MAY_CHALLENGE and visit.purpose is not Purpose.POLICY and answers.may_be_page(head):
+            start = await answer.read(LARGEST_ERROR_PAGE, cut=True)
+        await answer.discard()
+        if head.status in answers.REDIRECTS:
+            outcome.location = answers.location(head, visit.request.url)
         else:
-            await asyncio.sleep(0)  # answers that came together are then read together, which suits the CPU's caches
-            self._read(visit, outcome, head, received, decode(received, coding, largest), seconds)
+            outcome.problem = answers.error_of(head, is_challenge(head, start))
 
     def _read(
         self, visit: Visit, outcome: Outcome, head: Head | None, received: bytes, body: bytes, seconds: float
@@ -111,7 +110,13 @@ class Visitor:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
 
 
+def _is_to_be_read(visit: Visit, head: Head) -> bool:
+    if visit.purpose is Purpose.ROOT and answers.may_be_sitemap(head, visit.request.url):
+        return True
+    return visit.purpose is Purpose.SITEMAP or (visit.purpose <= Purpose.ROOT and answers.may_be_page(head))
+
+
 def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None, bytes]:
     """A kept page as it was first read. A local file has no head."""
     head, received = head_from(raw_head) if raw_head else None, unpack_body(packed)
-    return head, decode(received, head.headers.get("content-encoding", ""), limit) if head else received
+    return head, decode(received, head.coding, limit) if head else received

@@ -50,6 +50,10 @@ class Head(Struct, array_like=True, gc=False):
     cookies: list[str]  # the Set-Cookie values
     network: int  # the class of the address that answered; only worked out when the request opens ANY_NETWORK
 
+    @property
+    def coding(self) -> str:
+        return self.headers.get("content-encoding", "")
+
 
 def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: int = 0) -> Head:
     lines = [status_line]
