@@ -1,0 +1,1 @@
+"""Files: what each one is, whether it is kept, what it is called, and the text in it."""

@@ -1,0 +1,96 @@
+"""A process that reads one PDF or DOCX file on stdin, and answers with its title and text or with why it cannot."""
+
+import re
+import sys
+from contextlib import suppress
+from typing import BinaryIO
+
+import msgspec
+
+from netrake.files.documents import LARGEST_TEXT, MOST_MEMORY, MOST_SECONDS, DocumentText, Unreadable
+
+_LARGEST_XML = 30_000_000  # its tree takes some thirty times as much memory
+_TOO_LONG = f"it holds more than {LARGEST_TEXT // 10**6} million characters"
+# PDFium joins a word that was hyphenated at a line's end, and leaves U+FFFE or U+0002 at the joint.
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufffe]")
+
+
+def _pdf(file: BinaryIO) -> DocumentText:
+    import pypdfium2
+
+    try:
+        pdf = pypdfium2.PdfDocument(file)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise Unreadable("it is encrypted") from None
+        raise
+    pages, length = [], 0
+    for page in pdf:
+        pages.append(_NOT_TEXT.sub("", page.get_textpage().get_text_range()).strip())
+        page.close()
+        length += len(pages[-1])
+        if length > LARGEST_TEXT:
+            raise Unreadable(_TOO_LONG)
+    title = ""
+    with suppress(UnicodeError):  # a broken title does not cost the text
+        title = pdf.get_metadata_value("Title")
+    return DocumentText(title, "\n\n".join(filter(None, pages)))
+
+
+def _docx(file: BinaryIO) -> DocumentText:
+    import zipfile
+    from xml.etree import ElementTree
+
+    import mammoth
+
+    from netrake.read.document import Document
+    from netrake.read.text.render import render
+
+    if file.read(4) == b"\xd0\xcf\x11\xe0":
+        raise Unreadable("it is encrypted, or in Word's old format")
+    title = ""
+    with zipfile.ZipFile(file) as parts:
+        if sum(part.file_size for part in parts.infolist() if part.filename.endswith((".xml", ".rels"))) > _LARGEST_XML:
+            raise Unreadable(f"its text unpacks to more than {_LARGEST_XML // 10**6} MB")
+        with suppress(KeyError, ElementTree.ParseError):
+            title = ElementTree.fromstring(parts.read("docProps/core.xml")).findtext("{*}title", "")
+    html = mammoth.convert_to_html(
+        file, style_map="p.Title => h1:fresh", include_embedded_style_map=False, convert_image=lambda image: []
+    ).value
+    document = Document(html)
+    body = document.tree.select_one("body")
+    text = render(body, document) if body else ""
+    if len(text) > LARGEST_TEXT:
+        raise Unreadable(_TOO_LONG)
+    return DocumentText(title, text)
+
+
+def _limit_self() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # The limit on time ends this process even if the job was killed first.
+        limits = {resource.RLIMIT_DATA: MOST_MEMORY, resource.RLIMIT_CPU: MOST_SECONDS, resource.RLIMIT_CORE: 0}
+        for which, most in limits.items():
+            with suppress(ValueError, OSError):  # a lower limit is in force, or the system has none of this kind
+                resource.setrlimit(which, (most, most))
+
+
+def main(ending: str) -> None:
+    _limit_self()
+    answer: DocumentText | str
+    try:
+        answer = {"pdf": _pdf, "docx": _docx}[ending](sys.stdin.buffer)
+    except Unreadable as error:
+        answer = str(error)
+    except MemoryError:
+        answer = f"it needs more than {MOST_MEMORY // 10**6:,} MB of memory to read"
+    except ImportError as error:
+        answer = f"{error.name} is not installed; install netrake again"
+    except Exception:  # a broken file can make these libraries raise anything
+        answer = f"it is damaged, or not a {ending.upper()} file"
+    sys.stdout.buffer.write(msgspec.msgpack.encode(answer))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

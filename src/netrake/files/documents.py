@@ -1,0 +1,75 @@
+"""The title and text of a saved document. Safe to call from any number of threads."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from netrake.read.plain import read_lines
+
+LARGEST_TEXT = 20_000_000  # bytes of a text file, and characters out of any other document
+MOST_MEMORY = 1_000_000_000
+MOST_SECONDS = 120
+
+TEXT_ENDINGS = frozenset("txt text md markdown rst csv tsv log tex srt vtt".split())
+_LONGEST_TITLE = 200
+
+
+class DocumentText(NamedTuple):
+    title: str
+    markdown: str
+
+
+class Unreadable(Exception):
+    """The file is kept, but no text can be had from it. The message says why."""
+
+
+def read_document(path: Path, ending: str) -> DocumentText | None:
+    """None if documents with this ending are not read."""
+    ending = ending.lower()
+    try:
+        if ending in TEXT_ENDINGS:
+            title, text = "", _plain_text(path)
+        elif ending in ("pdf", "docx"):
+            title, text = _converted(path, ending)
+        else:
+            return None
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened: {error.strerror}") from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
+    # The first line of a table is its header, and that of a log or subtitles is no more a title.
+    if not title.strip() and ending not in ("csv", "tsv", "log", "srt", "vtt"):
+        title = _first_line(text)
+    return DocumentText(" ".join(title.split())[:_LONGEST_TITLE], text)
+
+
+def _first_line(text: str) -> str:
+    lines = (line.strip("#*= \t") for line in text[:5000].splitlines())
+    return next((line for line in lines if any(map(str.isalnum, line))), "")
+
+
+def _plain_text(path: Path) -> str:
+    if path.stat().st_size > LARGEST_TEXT:
+        raise Unreadable(f"it holds more than {LARGEST_TEXT // 10**6} MB of text")
+    text = "".join(read_lines(path))
+    if "\0" in text:
+        raise Unreadable("it is not plain text")
+    return text
+
+
+def _converted(path: Path, ending: str) -> tuple[str, str]:
+    """In a process of its own: PDFium is not thread-safe, and only a process can be held to limits."""
+    command = [sys.executable, "-P", "-m", "netrake.files.converter", ending]
+    with path.open("rb") as file:
+        try:
+            done = subprocess.run(command, stdin=file, capture_output=True, timeout=MOST_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Unreadable(f"reading it took more than {MOST_SECONDS} seconds") from None
+    if done.returncode:
+        raise Unreadable(f"it is damaged, or needs more than {MOST_MEMORY // 10**6:,} MB of memory to read")
+    answer = msgspec.msgpack.decode(done.stdout)
+    if isinstance(answer, str):
+        raise Unreadable(answer)
+    return answer[0], answer[1]

@@ -1,0 +1,100 @@
+import sys
+import zipfile
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from netrake.files import documents
+from netrake.files.documents import Unreadable, read_document
+
+
+def pdf(stream, trailer=b""):
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R"
+        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(stream), stream),
+        b"<</Title(On  compost)>>",
+        b"<</Filter/Standard/V 1/R 2/P -4/O(%s)/U(%s)>>" % (b"o" * 32, b"u" * 32),
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % numbered for numbered in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R" + trailer + b">>\n%%EOF"
+
+
+WORDS = zlib.compress(b"BT /F 12 Tf 50 700 Td (Leaves rot) Tj 0 -14 Td (in a year.) Tj ET")
+
+
+def docx(path, body, title=None):
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as parts:
+        parts.writestr(
+            "word/document.xml", f'<document xmlns="{namespace}" xmlns:w="{namespace}"><body>{body}</body></document>'
+        )
+        if title:
+            parts.writestr("docProps/core.xml", f'<c xmlns:dc="urn:dc"><dc:title>{title}</dc:title></c>')
+    return path
+
+
+def saved(folder, content, name="file"):
+    (folder / name).write_bytes(content)
+    return folder / name
+
+
+def test_pdfs_are_read_from_several_threads_and_titled_by_their_first_line_if_need_be(tmp_path):
+    paths = [saved(tmp_path, pdf(WORDS, b"/Info 5 0 R"), "a"), saved(tmp_path, pdf(WORDS), "b")]
+    with ThreadPoolExecutor() as threads:
+        titled, untitled = threads.map(read_document, paths, ["pdf", "PDF"])
+    assert titled == ("On compost", "Leaves rot\nin a year.")
+    assert untitled.title == "Leaves rot"
+
+
+def test_a_docx_keeps_its_headings_and_emphasis(tmp_path):
+    body = '<p><pPr><pStyle w:val="Heading1"/></pPr><r><t>Räke</t></r></p><p><r><rPr><b/></rPr><t>Now</t></r></p>'
+    assert read_document(docx(tmp_path / "a", body, "Tools"), "docx") == ("Tools", "# Räke\n\n**Now**")
+    assert read_document(docx(tmp_path / "b", body), "docx").title == "Räke"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_plain_text_is_read_in_any_usual_encoding(tmp_path, encoding):
+    path = saved(tmp_path, "\r\n# Größe\r\n\r\nDie Bäume sind schön.\r\n".encode(encoding))
+    assert read_document(path, "md") == ("Größe", "# Größe\n\nDie Bäume sind schön.")
+    assert read_document(path, "csv").title == ""
+    assert read_document(path, "jpg") is None
+
+
+@pytest.mark.parametrize(
+    ("content", "ending", "cause"),
+    [
+        (b"%PDF-1.4 and no more", "pdf", "damaged, or not a PDF"),
+        (pdf(WORDS, b"/Encrypt 6 0 R/ID[(a)(a)]"), "pdf", "encrypted"),
+        (b"PK\x03\x04", "docx", "damaged, or not a DOCX"),
+        (b"\xd0\xcf\x11\xe0", "docx", "encrypted"),
+        (b"\x01\0\0\0\x02", "txt", "not plain text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_document_says_why(tmp_path, content, ending, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read_document(saved(tmp_path, content), ending)
+
+
+def test_a_missing_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatch):
+    with pytest.raises(Unreadable, match="cannot be opened"):
+        read_document(tmp_path / "gone", "pdf")
+    with pytest.raises(Unreadable, match="unpacks to more than"):
+        read_document(docx(tmp_path / "a", " " * 31_000_000), "docx")
+    with pytest.raises(Unreadable, match="more than 20 MB"):
+        read_document(saved(tmp_path, b"a" * 20_000_001), "txt")
+    monkeypatch.setattr(documents, "MOST_SECONDS", 0)
+    with pytest.raises(Unreadable, match="took more than"):
+        read_document(saved(tmp_path, pdf(WORDS)), "pdf")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a limit on memory")
+def test_a_pdf_that_unpacks_past_the_memory_limit_is_unreadable(tmp_path):
+    packer = zlib.compressobj()
+    start, block = (packer.compress(b" " * 10**6) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    with pytest.raises(Unreadable, match="memory"):
+        read_document(saved(tmp_path, pdf(start + block * 900)), "pdf")
