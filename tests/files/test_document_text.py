@@ -80,6 +80,10 @@ def test_an_unreadable_document_says_why(tmp_path, content, ending, cause):
         read_document(saved(tmp_path, content), ending)
 
 
+def test_a_stray_nul_and_terminal_colours_are_dropped(tmp_path):
+    assert read_document(saved(tmp_path, b"\x1b[32mRa\0ke\x1b[0m"), "txt") == ("Rake", "Rake")
+
+
 def test_a_missing_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatch):
     with pytest.raises(Unreadable, match="cannot be opened"):
         read_document(tmp_path / "gone", "pdf")

@@ -109,6 +109,7 @@ def test_paths_that_some_disk_takes_as_one_fold_together():
 
 @quick
 @given(texts)
+@example("NUL\u00a0.txt")
 @example("con" + " " * 300 + "x.jpg")
 def test_any_text_becomes_a_safe_part_that_stays_as_it_is(text):
     part = safe_part(text)

@@ -1,6 +1,5 @@
 """A process that reads one PDF or DOCX file on stdin, and answers with its title and text or with why it cannot."""
 
-import re
 import sys
 from contextlib import suppress
 from typing import BinaryIO
@@ -11,8 +10,6 @@ from netrake.files.documents import LARGEST_TEXT, MOST_MEMORY, MOST_SECONDS, Doc
 
 _LARGEST_XML = 30_000_000  # its tree takes some thirty times as much memory
 _TOO_LONG = f"it holds more than {LARGEST_TEXT // 10**6} million characters"
-# PDFium joins a word that was hyphenated at a line's end, and leaves U+FFFE or U+0002 at the joint.
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufffe]")
 
 
 def _pdf(file: BinaryIO) -> DocumentText:
@@ -26,7 +23,7 @@ def _pdf(file: BinaryIO) -> DocumentText:
         raise
     pages, length = [], 0
     for page in pdf:
-        pages.append(_NOT_TEXT.sub("", page.get_textpage().get_text_range()).strip())
+        pages.append(page.get_textpage().get_text_range().strip())
         page.close()
         length += len(pages[-1])
         if length > LARGEST_TEXT:

@@ -1,5 +1,6 @@
 """The title and text of a saved document. Safe to call from any number of threads."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,8 @@ MOST_SECONDS = 120
 
 TEXT_ENDINGS = frozenset("txt text md markdown rst csv tsv log tex srt vtt".split())
 _LONGEST_TITLE = 200
+# Terminal colours and control characters. PDFium leaves U+FFFE or U+0002 where it joins a hyphenated word.
+_NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufffe]")
 
 
 class DocumentText(NamedTuple):
@@ -38,6 +41,7 @@ def read_document(path: Path, ending: str) -> DocumentText | None:
             return None
     except OSError as error:
         raise Unreadable(f"it cannot be opened: {error.strerror}") from error
+    title, text = _NOT_TEXT.sub("", title), _NOT_TEXT.sub("", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
     # The first line of a table is its header, and that of a log or subtitles is no more a title.
     if not title.strip() and ending not in ("csv", "tsv", "log", "srt", "vtt"):
@@ -54,7 +58,7 @@ def _plain_text(path: Path) -> str:
     if path.stat().st_size > LARGEST_TEXT:
         raise Unreadable(f"it holds more than {LARGEST_TEXT // 10**6} MB of text")
     text = "".join(read_lines(path))
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) // 1000:  # a stray one is common in exports and logs
         raise Unreadable("it is not plain text")
     return text
 
