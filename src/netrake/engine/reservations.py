@@ -38,7 +38,7 @@ class Reservations:
             self._frontier.errand(outcome.location, self.settle, entry.origin, opens, entry.redirects + 1)
             return
         problem = outcome.problem
-        if problem and (problem.retryable or not outcome.connected) and not entry.redirects:
+        if problem and (problem.retryable or not (outcome.connected or entry.redirects)):
             message = f"tdmrep.json could not be read, so what the site reserves is unknown: {problem.message}"
             self._unknown[entry.origin] = Problem(problem.code, message, problem.retryable)
         else:

@@ -14,14 +14,16 @@ _TRACKING = re.compile(
     r"(?:utm_\w+|[gdf]b?clid|gclsrc|[gw]braid|gad_source|srsltid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl"
     r"|_hsenc|_hsmi|mkt_tok|mtm_\w+|pk_(?:campaign|kwd|source|medium)"
     r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)="
-    # These names also number stories and shop sessions, so the value must look like a token.
-    r"|(?:sid|sess|session|sess_?id|session_?id)=[\w,%-]{16,}$|s=[0-9a-f]{32}$",
+    # These names also stand for stories and conference sessions, so the value must be a token, not words and numbers.
+    r"|(?:sid|sess|session|sess_?id|session_?id)=(?!(?:(?:\d++|[a-z]{1,15}+)(?:[_-]|$))++$)[\w,%-]{16,}$"
+    r"|s=[0-9a-f]{32}$",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\([a-z]\(\w{24}\)\)(?=/)", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_BEYOND_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#@\s]*@")
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")  # up to the last @, as browsers read it
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _IP = re.compile(r"[\d.]+|\[.*\]")
 
@@ -76,6 +78,8 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
         return quote(unquote_to_bytes(url.partition("?")[0]), ":/")
     if "%" in url:
         url = _ESCAPE.sub(_normal_escape, url)
+    if ignore_case:
+        url = _BEYOND_ASCII.sub(_lower_escapes, url).lower()
     path, _, query = url.partition("?")
     if ";" in path or "(" in path:
         path = _PATH_SESSION.sub("", path)
@@ -83,8 +87,11 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
         pairs = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]
         pairs.sort(key=lambda pair: pair.partition("=")[0])  # stable: one name's values keep their order
         query = "&".join(pairs)
-    url = f"{path}?{query}" if query else path
-    return unquote(url).lower() if ignore_case else url
+    return f"{path}?{query}" if query else path
+
+
+def _lower_escapes(found: re.Match[str]) -> str:
+    return quote(unquote(found[0], errors="surrogateescape").lower(), errors="surrogateescape")
 
 
 def _normal_escape(found: re.Match[str]) -> str:

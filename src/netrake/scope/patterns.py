@@ -24,7 +24,11 @@ class Patterns:
         """The first pattern that covers the address."""
         _, host, rest = split(url)
         text = host.removeprefix("www.") + unquote(rest)
-        return next((pattern for pattern, regex in self._compiled if regex.fullmatch(text)), None)
+        for pattern, regex in self._compiled:
+            # A pattern that starts with a star keeps any `www.` that it holds.
+            if regex.fullmatch(text) or ("www." in pattern and regex.fullmatch("www." + text)):
+                return pattern
+        return None
 
 
 def _translate(pattern: str) -> str:

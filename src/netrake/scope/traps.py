@@ -37,6 +37,12 @@ _TOKEN = re.compile(r"=(?=[\w-]*\d)[\w-]{16,}(?:&|$)")
 _PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]?\d", re.IGNORECASE)
 _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
+# Numbers that no date explains: a picture's, or a decimal that is neither a date nor what the page took to make.
+_FIGURE = re.compile(
+    rf"(?<![\d.,])(?:\d++\.(?:jpe?g|png|gif|webp)|(?!{_YEAR}\.|\d\d?\.{_YEAR}|[0-3]\d\.[01]\d\b)"
+    r"\d++[.,]\d++(?!\.|,\d| ?(?:[mµ]?s\b|se[ckg]|сек|秒|[km]i?b\b)))",
+    re.IGNORECASE,
+)
 _INDEX = re.compile(r"(?:\[|%5B)\d*(?:\]|%5D)")
 
 
@@ -88,7 +94,8 @@ def shape_of(url: str) -> str:
 def without_echo(url: str, text: str, links: Iterable[str]) -> str:
     """A page's text and links, less what a script could print from the address alone."""
     if is_dated(url):
-        return "\n".join([" ".join(_DIGITS.sub(" ", text).split()), *(link for link in links if not is_dated(link))])
+        words = " ".join(_DIGITS.sub(" ", text).split())
+        return "\n".join([words, *_FIGURE.findall(text), *(link for link in links if not is_dated(link))])
     own = {str(int(number[:18]) + step) for number in _DIGITS.findall(split(url)[2]) for step in (-1, 0, 1)}
     shape = shape_of(url)
     masked = _DIGITS.sub(lambda number: "" if number[0] in own else number[0], text)

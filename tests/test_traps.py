@@ -1,0 +1,99 @@
+"""Trap rules end endless sites, and never cut a large real one."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from netrake.scope import traps
+
+SITE = "http://site.test"
+
+
+class Tally:
+    def __init__(self):
+        self.counts, self.lows = Counter(), {}
+
+    def add(self, name):
+        self.counts[name] += 1
+        return self.counts[name]
+
+    def lowest(self, name, value=None):
+        if value is not None:
+            self.lows[name] = min(value, self.lows.get(name, value))
+        return self.lows.get(name)
+
+
+def first_trap(pages):
+    tally = Tally()
+    found = (
+        traps.in_page(SITE + rest, traps.Likeness(text, traps.without_echo(SITE + rest, text, [])), tally)
+        for rest, text in pages
+    )
+    return next(filter(None, found), None)
+
+
+@pytest.mark.parametrize(
+    ("rest", "trapped"),
+    [("/a/b" * 6, True), ("/1" * 61, True), ("/a/b" * 5, False), ("/0/0/0/0/0/0/0", False), ("/?p=" + "/a" * 9, False)],
+)
+def test_only_an_absurd_path_is_a_trap_by_itself(rest, trapped):
+    assert bool(traps.in_address(rest)) is trapped
+
+
+@pytest.mark.parametrize(
+    ("rest", "text", "trap"),
+    [
+        ("/cal/{year}/{month}", "1 2 3 30 31 No events in {month}/{year}. Made in 0.0{noise} s", traps.CALENDAR),
+        ("/cal/{year}/{month}", "No events. {year}-{month:02}-01T00:00", traps.CALENDAR),
+        (
+            "/cal/{year}/{month}",
+            "{month:02}.{year}: 01.{month:02} bis 28.{month}.{year}, {noise} Besucher",
+            traps.CALENDAR,
+        ),
+        ("/events?date={year}{month:02}01", "Nothing on {year}{month:02}01", traps.CALENDAR),
+        ("/list?page={n}", "Page {n}: no results", traps.COUNTER),
+        ("/a?token={noise:032}", "Always the same", traps.COPIES),
+        ("/{year}/{month:02}/", "Posts about {word}", None),
+        ("/rates/{year}-{month:02}-01", "EUR 1.{noise}, GBP 0.{n}7, JPY 1{month}.{noise}, CHF 0.9{n}", None),
+        ("/strip/{year}/{month:02}/01", "Today's strip /img/{noise}{n}.png", None),
+        ("/item?id={n}", "Item {n}", None),
+        ("/list?page={n}", "Page {n}: {word}", None),
+        ("/doc?key={noise:032}", "About {word}", None),
+    ],
+)
+def test_a_run_of_pages_is_a_trap_only_if_it_holds_nothing_new(rest, text, trap):
+    random = Random(1)
+    values = (
+        {"n": n, "year": 1900 + n // 12, "month": n % 12 + 1, "noise": random.randrange(10**6)}
+        | {"word": "".join(random.choices("abcdefgh", k=12))}
+        for n in range(1200)
+    )
+    assert first_trap((rest.format(**each), text.format(**each)) for each in values) == trap
+
+
+def test_a_trapped_calendar_still_hands_on_its_other_links():
+    month = SITE + "/cal/2030/01"
+    assert traps.leads_deeper(traps.CALENDAR, month, SITE + "/cal/2030/02")
+    assert not traps.leads_deeper(traps.CALENDAR, month, SITE + "/cal/2030/01/spring-fair")
+
+
+def test_in_any_order_every_pair_of_filters_is_taken_and_no_third():
+    for seed in range(20):
+        random, tally, queue, seen = Random(seed), Tally(), [frozenset()], set()
+        while queue:
+            held = queue.pop(random.randrange(len(queue)))
+            mixes = [held, *(held | {f"{name}=1"} for name in "abcdef")]
+            links = {f"{SITE}/?{'&'.join(sorted(mix))}": mix for mix in mixes}
+            refused = traps.filter_mixes(next(iter(links)), links, tally)
+            fresh = [mix for link, mix in links.items() if link not in refused and mix not in seen]
+            queue += fresh
+            seen.update(fresh)
+        assert Counter(map(len, seen)) == {0: 1, 1: 6, 2: 15}
+
+
+def test_a_drill_down_is_no_mix_of_filters():
+    tally, url = Tally(), SITE + "/view?"
+    for pair in ("forum=1", "&topic=2", "&post=3", "&reply=4"):
+        assert not traps.filter_mixes(url, [url + pair], tally)
+        url += pair
