@@ -115,6 +115,14 @@ def test_an_unreachable_robots_txt_closes_the_site_while_it_lasts(tmp_path, stat
         assert paths(crawled(tmp_path, site.url(), retries=0)) == ["/", "/b"]
 
 
+@pytest.mark.parametrize("answer", [Answer(CLOSED, cut_after=5), Answer(CLOSED, headers={"Content-Encoding": "br"})])
+def test_a_broken_robots_txt_is_named_and_can_be_waived(tmp_path, answer):
+    with Site(THREE | {"/robots.txt": answer}) as site:
+        job = crawled(tmp_path, site.url(), retries=0, sitemap=True)
+        assert reasons(job, "failed") == {"/": "robots_unreachable"}
+        assert job.resume(retry_failed=True, ignore_robots=True).run().status.pages == 3
+
+
 @pytest.mark.parametrize(("hops", "wanted"), [(5, ["/", "/b"]), (6, ["/", "/a", "/b"])])
 def test_robots_txt_is_followed_through_five_redirects_across_hosts(tmp_path, hops, wanted):
     chain = {f"/{n}": redirect(f"/{n + 1}") for n in range(1, hops)} | {f"/{hops}": CLOSED}

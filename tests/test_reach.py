@@ -251,6 +251,21 @@ def test_a_sitemap_may_be_the_source(tmp_path, path):
         assert titles(crawled(tmp_path, site.url(path))) == ["A"]
 
 
+@pytest.mark.parametrize("answer", [page("Home"), redirect("/")], ids=["a page", "a redirect to one"])
+def test_a_page_that_comes_in_place_of_a_sitemap_is_no_row(tmp_path, answer):
+    with Site({"/in/": page("In"), "/": page("Home"), "/sitemap.xml": answer}) as site:
+        job = crawled(tmp_path, site.url("/in/"), sitemap=True)
+    assert (paths(job), list(reasons(job).values())) == (["/in/"], ["no_sitemap"])
+
+
+@pytest.mark.parametrize("ignore_robots", [False, True])
+def test_sitemaps_can_be_added_on_resume(tmp_path, ignore_robots):
+    with Site({"/": page("Home"), "/robots.txt": "Sitemap: /map", "/map": urlset("/a"), "/a": page("A")}) as site:
+        job = crawled(tmp_path, site.url(), ignore_robots=ignore_robots)
+        job.resume(sitemap=True).run()
+    assert (paths(job), reasons(job, "failed"), site.asked("/")) == (["/", "/a"], {}, 1)
+
+
 def test_a_sitemap_that_redirects_is_read(tmp_path):
     pages = {"/": page("Home", "/map"), "/sitemap.xml": redirect("/map"), "/a": page("A")}
     with Site({**pages, "/map": Answer(urlset("/a"), headers={"Content-Type": "text/xml"})}) as site:

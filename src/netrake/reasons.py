@@ -33,7 +33,7 @@ SKIPS = {
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "trap": Reason("part of an endless run of addresses", "--ignore-traps follows them; set --max-pages too"),
     "sign_out": Reason("it would end the sign-in that you gave", "name it as a source to ask for it"),
-    "no_sitemap": Reason("no sitemap is there, and robots.txt names none", "give the sitemap's address as a source"),
+    "no_sitemap": Reason("a sitemap was looked for there, and none came", "give the sitemap's address as a source"),
     "unreached": Reason("the job's present settings no longer lead to it", "resume with the earlier settings"),
     "refused_by_robots": Reason("closed by robots.txt", "on your own site, use --ignore-robots"),
     "refused_address": Reason("a local or private address that you did not name", "--allow-private permits it"),

@@ -65,7 +65,7 @@ class Clearance:
         self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace
     ) -> bool:
         settings, bare = self._settings, address.key.startswith(BARE)
-        needed = not settings.ignore_robots or bare or (settings.sitemap and purpose is Purpose.ROOT)
+        needed = not settings.ignore_robots or bare or (settings.sitemap and purpose in (Purpose.ROOT, Purpose.SITEMAP))
         door = self._gate.door(entry, origin, opens, needed, bare and entry.url != spellings(address.url)[-1])
         if door is None:
             return False

@@ -84,11 +84,10 @@ class Gate:
             self._frontier.errand(outcome.location, self.settle, entry.origin, network, entry.redirects + 1)
             return
 
-        if problem and status and status >= 300:
-            unavailable = self._settings.ignore_robots or (status < 500 and status not in (407, 429))
-            said = Problem(
-                "robots_unreachable", f"robots.txt gave {problem.message}, which closes the site while it lasts", True
-            )
+        if problem and (status or problem.code == "cut_off"):
+            unavailable = self._settings.ignore_robots or (status in range(300, 500) and status not in (407, 429))
+            gave = problem.message if status and status >= 300 else f"a broken answer ({problem.message})"
+            said = Problem("robots_unreachable", f"robots.txt gave {gave}, which closes the site while it lasts", True)
             problem = None if unavailable else problem if problem.code in ("blocked", "proxy_failed") else said
         elif problem and entry.redirects and problem.code == "refused_address":
             problem = None

@@ -28,7 +28,9 @@ class Settling:
     def outcome(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
         store = self._store
         address.status = outcome.status
-        if outcome.record and outcome.links:
+        if outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
+            store.settle(address, State.SKIPPED, "no_sitemap")  # many sites answer every path with a page
+        elif outcome.record and outcome.links:
             store.add_page(address, outcome.record, retries)
             if self._follow:
                 self._links(address, outcome, outcome.links)
@@ -52,10 +54,14 @@ class Settling:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
-        if outcome.head is not None and outcome.body:
-            store.add_body(address, outcome.head, outcome.body)
-        if self._reach.settings.sitemap and address.state == State.READ:
-            self._walk.to_sitemaps(address)
+        if address.state == State.READ:
+            if outcome.head is not None and outcome.body:
+                store.add_body(address, outcome.head, outcome.body)
+            if self._reach.settings.sitemap:
+                self._walk.to_sitemaps(address)
+        if purpose is Purpose.SITEMAP and address.parent and self._walk.is_guess(address.url):
+            # A root that was read under --ignore-robots may have had its robots.txt asked for only now.
+            self._walk.to_sitemaps(store.get(address.parent))
 
     def problem(self, address: Address, problem: Problem, retries: int) -> None:
         if problem.code in SKIPS:

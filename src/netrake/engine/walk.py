@@ -74,7 +74,9 @@ class Walk:
 
     def is_guess(self, url: str) -> bool:
         """Whether a sitemap was only looked for, so that its absence is no failure."""
-        return url == origin_of(url) + USUAL_SITEMAP and not self._sitemaps_of(origin_of(url))
+        origin = origin_of(url)
+        named = (resolve(origin, written) for written in self._sitemaps_of(origin) or [])
+        return url == origin + USUAL_SITEMAP and url not in named
 
     def pending(self) -> Iterator[None]:
         """Judge the stored links of each pending address, a slice at a time. A row goes only when it is done."""
