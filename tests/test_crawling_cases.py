@@ -140,7 +140,7 @@ def test_an_encoded_answer_is_read(tmp_path, answer, title):
 )
 def test_a_false_page_is_one_failure_and_the_rest_go_on(tmp_path, answer, code, said):
     with Site({"/": page("Home", "/bad", "/ok"), "/bad": answer, "/ok": page("OK")}) as site:
-        job = crawled(tmp_path, site.url(), retries=0, timeout=1 if code == "timeout" else 30)
+        job = crawled(tmp_path, site.url(), retries=0, timeout=2 if code == "timeout" else 30)
     [failure] = job.rows("failed")
     assert (failure["code"], said in failure["message"]) == (code, True)
     assert paths(job) == ["/", "/ok"]
