@@ -288,3 +288,9 @@ def test_a_local_page_opens_no_loopback_name(tmp_path):
         (tmp_path / "a.html").write_text(page("Local", f"http://shop.test:{site.port}/"))
         job = crawled(tmp_path / "job", tmp_path / "a.html", external="follow", resolve="shop.test=127.0.0.1")
     assert (reasons(job), site.connections) == ({"/": "refused_address"}, 0)
+
+
+def test_a_job_that_read_nothing_tries_again_when_resumed_with_new_flags(tmp_path):
+    with Site(THREE | {"/robots.txt": Answer(status=500)}) as site:
+        job = crawled(tmp_path, site.url(), retries=0)
+        assert job.resume(ignore_robots=True).run().status.pages == 3
