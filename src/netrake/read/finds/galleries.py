@@ -1,0 +1,199 @@
+"""A page's main set of pictures, and the one picture that a page may exist to show."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from itertools import islice
+from math import prod
+
+from turbohtml import Element
+
+from netrake.read.finds.markup import Markup
+from netrake.read.finds.numbering import USUAL_FORMS, numbered
+from netrake.read.finds.places import COMMENT, SIDE, TRIM, Places, is_furniture, stated_size
+from netrake.read.finds.sighting import ITEM, PREVIEW, SUPERSEDED, Shown, Sighting
+from netrake.read.finds.values import Mark
+from netrake.scope.address import split
+from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_file
+
+# The clearest wording first.
+_ORIGINAL = [
+    re.compile(words, re.IGNORECASE)
+    for words in (
+        r"\borigina(?:l|le|algröße|albild)\b|origineel|oryginał|оригинал|原图|原寸|원본",
+        r"full[ -]?(?:size|res|image)|hi(?:gh)?[ -]?res|volle größe|taille réelle|tamaño completo|полный размер",
+        r"download|herunterladen|télécharger|descargar|scarica|скачать|下载|ダウンロード",
+    )
+]
+_SERVES_FILE = re.compile(r"download|original|full|raw|image|file", re.IGNORECASE)
+_THUMBNAIL = re.compile(r"thumb|(?<![a-z])(?:tn|th|small)(?![a-z])", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_PAGER = (Mark.NEXT | Mark.EARLIER | Mark.THREAD).value
+_AWAY = SIDE | COMMENT | TRIM
+_FEW = 3
+_LONGEST_WORDING = 60
+_LARGE = 500  # pixels on the longer side: more than a thumbnail has
+
+
+class Gallery:
+    """Sets ITEM and SUBJECT."""
+
+    def __init__(self, markup: Markup, places: Places) -> None:
+        self._markup, self._places, self._url = markup, places, markup.document.url
+        content = [one for one in markup.shown if not places.of(one.element)[0] & _AWAY and not is_furniture(one)]
+        originals = self._original_links()
+        self._pair(content, originals)
+
+        own = list({one.best.url: one for one in content if not one.link and self._is_visual(one)}.values())
+        linked = [one for one in content if one.link]
+        previews = self._largest_set(linked)
+        # A page's picture often links to the next page, or back to the album.
+        shown_here = own or [one for one in linked if len(previews) <= _FEW and self._is_no_thumbnail(one)]
+        subjects = self._subjects(shown_here, previews)
+        if subjects:
+            if len(subjects) == 1 and originals:
+                self._prefer(subjects[0], originals)
+            for subject in subjects:
+                subject.best.marks = subject.best.marks & ~PREVIEW | Mark.SUBJECT.value | ITEM
+            previews = []
+        if subjects and not own:
+            return
+        self._mark_items(own, previews, [] if subjects else self._named_files(set(originals)))
+
+    @staticmethod
+    def _is_visual(shown: Shown) -> bool:
+        """A cover that links to a PDF is no member of a set of pictures. An attachment of unknown kind may be."""
+        return shown.best.is_visual or not is_file(shown.best.url)
+
+    def _original_links(self) -> list[Sighting]:
+        """Text links that offer a picture's best version, the clearest first."""
+        ranked = []
+        for link in self._markup.links:
+            if len(link.text) <= _LONGEST_WORDING and (rank := _rank(link.text)) is not None and link.element:
+                unknown = not is_file(link.url) and ending_of(link.url) not in LOCAL_PAGE_ENDINGS
+                offered = unknown and (link.is_file or (rank < 2 and _SERVES_FILE.search(split(link.url)[2])))
+                # An alt text or a file's name that holds one of the words offers nothing.
+                if (link.is_visual or offered) and link.element.text.strip() and ending_of(link.text) not in FILE_KINDS:
+                    ranked.append((rank, link))
+        return [link for _, link in sorted(ranked, key=lambda one: one[0])]
+
+    def _pair(self, content: list[Shown], originals: list[Sighting]) -> None:
+        """An "original" link that shares a box with a single picture is that picture's best version."""
+        waiting = {one.element: one for one in content} if originals else {}
+        for link in originals:
+            if link.element and link.is_file:
+                boxes = (box for box in islice(link.element.ancestors, 3) if isinstance(box, Element))
+                inside = next(filter(None, map(self._markup.pictures_in, boxes)), [])
+                if len(inside) == 1 and (shown := waiting.pop(inside[0], None)):
+                    self._prefer(shown, [link])
+
+    @staticmethod
+    def _prefer(shown: Shown, originals: list[Sighting]) -> None:
+        link = originals[0]
+        if link.url != shown.best.url and shown.best not in originals:
+            if link.is_file:
+                for lesser in (shown.seen, shown.best):
+                    lesser.marks |= SUPERSEDED
+            shown.best, shown.link = link, None
+
+    def _largest_set(self, linked: list[Shown]) -> list[Shown]:
+        """Of the pictures that link to pages, the most that sit alike in the markup and lead to one site."""
+        sets: dict[tuple[int, str], dict[str, Shown]] = defaultdict(dict)
+        for one in linked:
+            if one.link and not one.link.marks & _PAGER and not self._leads_up(one.link.url):
+                sets[self._places.of(one.element)[1], split(one.link.url)[1]].setdefault(one.link.url, one)
+        # Several links to another site may be to an image host; one or two are adverts.
+        host = split(self._url)[1]
+        kept = [found for (_, site), found in sets.items() if site == host or len(found) >= _FEW]
+        if not kept:
+            return []
+        largest = max(kept, key=len)
+        # A lead picture, or a last row, may sit differently, but its link and picture are addressed alike.
+        shapes = {(_shape(url), _shape(one.seen.url)) for url, one in largest.items()}
+        rest = (item for found in kept if found is not largest for item in found.items())
+        return [*largest.values(), *(one for url, one in rest if (_shape(url), _shape(one.seen.url)) in shapes)]
+
+    def _leads_up(self, url: str) -> bool:
+        folder = url.removesuffix("index.html")
+        return url == self._url or (folder.endswith("/") and self._url.startswith(folder))
+
+    def _is_no_thumbnail(self, shown: Shown) -> bool:
+        if not shown.link or _THUMBNAIL.search(split(shown.seen.url)[2]):
+            return False
+        if split(shown.link.url)[1] != split(self._url)[1]:
+            return False
+        return bool(shown.link.marks & _PAGER) or self._is_namesake(shown) or self._is_twin(shown.link.url)
+
+    def _is_twin(self, url: str) -> bool:
+        """Whether an address differs from this page's in its digits alone."""
+        return _shape(url) == _shape(self._url) and numbered(self._url, USUAL_FORMS).value is None
+
+    def _is_namesake(self, shown: Shown) -> bool:
+        """Whether the page is named after the picture's file."""
+        return _stem(shown.seen.url) == _stem(self._url) != ""
+
+    def _subjects(self, own: list[Shown], previews: list[Shown]) -> list[Shown]:
+        if not own:
+            return []
+        declared = {one.url for one in self._markup.declared}
+        named = [one for one in own[: 10 * _FEW] if self._is_namesake(one)]
+        featured = [one for one in own if one.seen.url in declared or one.best.url in declared]
+        by_area = sorted(((prod(stated_size(one.element)), one) for one in own), key=lambda pair: -pair[0])
+        if len(own) > 1 and by_area[-1][0] and by_area[0][0] >= 4 * by_area[1][0]:
+            subjects = [by_area[0][1]]
+        elif len(own) > _FEW:
+            return []
+        elif len(named) == 1 or (len(own) > 1 and len(featured) == 1 and len(set(map(_folder, own))) > 1):
+            subjects = named or featured
+        elif len(own) == 1 or all(one.best is one.seen for one in own):
+            subjects = own
+        else:
+            return []
+        links = [one.link.url for one in previews if one.link and one not in own]
+        if not links:
+            return subjects
+        # Beside thumbnails it is a listing's banner, unless they lead to pages such as this one.
+        here = numbered(self._url, USUAL_FORMS)
+        depth = here.family.partition("?")[0].rpartition("/")[0]
+        beside = here.value is None and numbered(links[0], ()).family.partition("?")[0].rpartition("/")[0] == depth
+        large = max(stated_size(subjects[0].element)) >= _LARGE
+        enlarged = subjects[0].best is not subjects[0].seen
+        return subjects if self._is_twin(links[0]) or enlarged or (beside and (named or featured or large)) else []
+
+    def _named_files(self, originals: set[Sighting]) -> list[Sighting]:
+        """Text links to pictures, as in a directory listing."""
+        taken = {one.best.url for one in self._markup.shown} | {one.seen.url for one in self._markup.shown}
+        return [
+            link
+            for link in self._markup.links
+            if link.is_visual and link.url not in taken and link not in originals and not link.marks & SUPERSEDED
+            if link.element and not self._places.of(link.element)[0] & _AWAY
+        ]
+
+    def _mark_items(self, own: list[Shown], previews: list[Shown], named: list[Sighting]) -> None:
+        """Thumbnails of files always count. Each other sort counts unless a sort twice as large overshadows it."""
+        enlarged = [one for one in own if one.best is not one.seen]
+        bare = [one for one in own if one.best is one.seen]
+        most = max(len(enlarged), len(bare), len(previews), len(named))
+        chosen = enlarged + (previews if 2 * len(previews) > most else [])
+        paths = {self._places.of(one.element)[1] for one in chosen}
+        chosen += [one for one in bare if 2 * len(bare) > most or self._places.of(one.element)[1] in paths]
+        for item in [*(one.link or one.best for one in chosen), *(named if 2 * len(named) > most else [])]:
+            item.marks |= ITEM
+
+
+@lru_cache(maxsize=10_000)
+def _rank(text: str) -> int | None:
+    return next((rank for rank, words in enumerate(_ORIGINAL) if words.search(text)), None)
+
+
+def _shape(url: str) -> str:
+    return _DIGITS.sub("0", url)
+
+
+def _stem(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").rpartition("/")[2].partition(".")[0]
+
+
+def _folder(shown: Shown) -> str:
+    return shown.seen.url.rpartition("/")[0]

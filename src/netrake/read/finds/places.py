@@ -1,0 +1,98 @@
+"""Where on a page a picture or link sits: in the content, in a post, or in the trimmings."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+
+from turbohtml import Element
+
+from netrake.read.document import Document
+from netrake.read.finds.sighting import Shown
+
+SIDE, COMMENT, TRIM, POST = 1, 2, 4, 8
+
+_SIDE_TAGS = frozenset(("nav", "aside", "footer", "header", "template", "dialog"))
+_TRIM_WORDS = frozenset(
+    """logo logos avatar avatars gravatar icon icons smiley smileys smilie smilies emoji emojis emoticon emoticons
+    rank ranks badges ad ads adv advert adverts advertisement adsbygoogle sponsor sponsors sponsored""".split()
+)
+_BOXES = {
+    **dict.fromkeys(
+        """nav navbar navigation menu megamenu sidebar footer masthead breadcrumb breadcrumbs related recommended
+        recommendations similar popular trending upsell upsells filmstrip newsletter cookie share sharing
+        social banner pager pagination""".split(),
+        SIDE,
+    ),
+    **dict.fromkeys(("comment", "comments"), COMMENT),
+    **dict.fromkeys([*_TRIM_WORDS, *"signature sig postprofile userinfo author".split()], TRIM),
+}
+_CONTROLS = frozenset("spacer blank pixel spinner loading loader next prev previous arrow button btn banner".split())
+# Classes such as has-sidebar and tag-icons describe the content, not the box.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|author(?=-))[-_]\S*|\S*\[\S*")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_PIXELS = re.compile(r"\s*(\d{1,9})(?:\.\d+)?(?:px)?\s*")
+_LARGEST_ICON = 48
+
+
+class Places:
+    """`posts` are boxes to be told by POST. If they are `certain`, nothing round them counts."""
+
+    def __init__(self, document: Document, posts: Container[Element], certain: bool, trim: Container[Element]) -> None:
+        self._posts, self._certain, self._trim = posts, certain, trim
+        # A wrapper that holds the page's heading or main part says nothing about its contents.
+        cores = [core for tag in ("h1", "main", "body") if (core := next(document.tree.iter_elements(tag), None))]
+        self._wrappers = {one for core in cores for one in (core, *core.ancestors)}
+        self._known: dict[object, tuple[int, int]] = {}
+
+    def of(self, element: Element) -> tuple[int, int]:
+        """The flags of all boxes round the element, and a number that is equal for equal paths of tags."""
+        unknown = []
+        node: object = element
+        while node not in self._known and isinstance(node, Element):
+            unknown.append(node)
+            node = node.parent
+        flags, path = self._known.get(node, (0, 0))
+        for node in reversed(unknown):
+            tag = node.tag
+            if node in self._posts:
+                flags = POST if self._certain else flags | POST
+            if node in self._trim:
+                flags |= TRIM
+            elif tag in _SIDE_TAGS:
+                flags |= 0 if tag == "header" and node.closest("article, main") else SIDE
+            elif node not in self._wrappers and (names := f"{node.attr('class', '')} {node.attr('id', '')}") != " ":
+                flags |= _flags_of(names[:300])
+            if tag not in ("a", "picture", "noscript"):
+                path = hash((path, tag))
+            self._known[node] = flags, path
+        return flags, path
+
+
+def stated_size(element: Element) -> tuple[int, int]:
+    """The width and height attributes in pixels; 0 where there is none."""
+    width, height = (_PIXELS.fullmatch(element.attr(side) or "") for side in ("width", "height"))
+    return int(width[1]) if width else 0, int(height[1]) if height else 0
+
+
+def is_furniture(shown: Shown) -> bool:
+    """Whether a picture's own size, address or alt text shows it to be a logo, icon, avatar or button."""
+    if shown.best.url != shown.seen.url:
+        return False
+    if 1 < max(stated_size(shown.element)) <= _LARGEST_ICON and not shown.link:
+        return True
+    *_, folder, name = shown.seen.url.partition("?")[0].lower().split("/")
+    # A name of many words, such as next-day-at-the-lake.jpg, is a caption.
+    words = _WORD.findall(name.rpartition(".")[0] or name)
+    if folder in _TRIM_WORDS or (
+        len(words) <= 2 and not (_TRIM_WORDS.isdisjoint(words) and _CONTROLS.isdisjoint(words))
+    ):
+        return True
+    return "logo" in words or shown.seen.text.lower().rpartition(" ")[2] in ("logo", "avatar", "advertisement")
+
+
+@lru_cache(maxsize=10_000)
+def _flags_of(names: str) -> int:
+    flags = 0
+    for word in _WORD.findall(_DESCRIPTIVE.sub("", names)):
+        flags |= _BOXES.get(word.lower(), 0)
+    return flags | SIDE if not {"header", "site-header"}.isdisjoint(names.split()) else flags

@@ -1,0 +1,76 @@
+"""One place where a page names an address, and how such places become one list."""
+
+from collections.abc import Iterable
+
+from ada_url import join_url
+from msgspec import Struct
+from turbohtml import Element
+
+from netrake.read.finds.values import Find, Mark
+from netrake.read.links import resolve
+from netrake.scope.address import LONGEST
+from netrake.scope.kinds import FILE_KINDS, ending_of, is_file
+
+# Plain integers, as arithmetic on an IntFlag is some thirty times slower.
+EMBEDDED, SUPERSEDED, PREVIEW = Mark.EMBEDDED.value, Mark.SUPERSEDED.value, Mark.PREVIEW.value
+ITEM, IN_POST = Mark.ITEM.value, Mark.IN_POST.value
+
+
+class Sighting(Struct, gc=False, eq=False):
+    url: str
+    text: str = ""
+    marks: int = 0
+    kind: str = ""
+    element: Element | None = None  # None for what is only declared, or named in a stylesheet
+    number: int = 0
+
+    @property
+    def is_file(self) -> bool:
+        return bool(self.marks & EMBEDDED) or is_file(self.url)
+
+    @property
+    def is_visual(self) -> bool:
+        """Whether the markup or the address says that it is a picture or a video."""
+        return self.is_file and (self.kind or FILE_KINDS.get(ending_of(self.url))) in ("pictures", "video")
+
+
+class Shown(Struct, gc=False, eq=False):
+    """A picture or video in the page's layout."""
+
+    element: Element
+    seen: Sighting  # the best version that the layout itself loads
+    best: Sighting  # the same, or the larger file that it stands for
+    link: Sighting | None = None  # round it, to a page or to something of unknown kind
+
+
+def absolute(base: str, reference: str, local: bool) -> str | None:
+    """A web address or, from a local page, a file's."""
+    url = resolve(base, reference)
+    if url or not local:
+        return url
+    try:
+        url = join_url(base, reference).partition("#")[0]
+    except ValueError:
+        return None
+    return url if url.startswith("file:///") and len(url) <= LONGEST else None
+
+
+def merged(sightings: Iterable[Sighting], declared: Iterable[Sighting] = ()) -> list[Find]:
+    """Each address once. Standing alone anywhere lifts SUPERSEDED; being declared does not, as sites
+    routinely declare a thumbnail or poster of what they show."""
+    weak = set(declared)
+    finds: dict[str, Find] = {}
+    alone, lesser = set(), set()
+    for one in sightings:
+        if one.marks & SUPERSEDED:
+            lesser.add(one.url)
+        elif one not in weak:
+            alone.add(one.url)
+        if find := finds.get(one.url):
+            find.marks |= one.marks
+            find.text, find.kind, find.number = find.text or one.text, find.kind or one.kind, find.number or one.number
+        else:
+            finds[one.url] = Find(one.url, one.text, one.marks, one.kind, one.number)
+    for url in lesser:
+        finds[url].marks &= ~SUPERSEDED if url in alone else EMBEDDED | SUPERSEDED
+    return list(finds.values())
