@@ -7,7 +7,7 @@ from netrake.job.addresses import BARE, Address, State
 from netrake.job.store import Store
 from netrake.scope.address import site_of, split
 from netrake.scope.reach import Refusal
-from netrake.scope.ways import Area, Role, Way, Zone, merged
+from netrake.scope.ways import Area, Role, Way, Zone, merged, wanted_as
 
 _NEVER_CHECKED = ("excluded", "nofollow", "trap", "sign_out")
 _ANSWERED = (State.READ, State.LISTED, State.MOVED)
@@ -35,12 +35,12 @@ class Admission:
                 site,
                 State.QUEUED if way else State.SKIPPED,
                 onward.root,
-                onward.depth,
+                (way or onward).depth,
                 parent,
                 asked,
                 redirects,
             )
-            known.ways = [way] if way else []
+            known.ways, known.place = ([way], way.place) if way else ([], 0)
             known.reason, known.detail = (refusal.reason, refusal.detail or None) if refusal else (None, None)
             self._store.add(known)
             if way:
@@ -57,13 +57,15 @@ class Admission:
         if checking and (known.state != State.SKIPPED or known.status):
             return known
 
+        # An answer that was refused is not asked for again for the same purpose under the same settings.
+        answered = known.status and known.ways and wanted_as(known.ways) is wanted_as(ways)
         known.ways = ways
         if ways[0] is way:
             self._store.revised |= known.state == State.READ
-            known.root, known.depth, known.parent = way.root, way.depth, parent
+            known.root, known.depth, known.parent, known.place = way.root, way.depth, parent, way.place
             known.asked, known.redirects = asked if asked != known.id else None, redirects
         found_no_page = known.reason == "file" and known.status and way.zone.role is Role.PAGE
-        if known.state == State.SKIPPED and not found_no_page:
+        if known.state == State.SKIPPED and not found_no_page and not answered:
             known.url = url
             self.queue(known)
         elif known.state in _ANSWERED or way.zone.role is Role.ROOT:
@@ -90,4 +92,4 @@ def _says_more(refusal: Refusal, onward: Way, known: Address) -> bool:
         return False
     if refusal.reason == known.reason:
         return onward.depth < known.depth
-    return known.reason == "external"
+    return known.reason in ("external", "mode")

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC
 
-from netrake.fetch.exchange import FetchFailed, Head
+from netrake.fetch.exchange import FetchFailed, Head, moment
 from netrake.read.links import resolve
 from netrake.reasons import Problem
 from netrake.scope.address import split
@@ -11,9 +11,11 @@ from netrake.scope.address import split
 REDIRECTS = (301, 302, 303, 307, 308)
 MAY_CHALLENGE = (403, 429, 503)
 SLOW_DOWN = (429, 503)
+PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 _PASSING = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 _UNSTATED = ("", "unknown/unknown", "application/unknown", "*/*")
+_SITEMAP = re.compile(r"\.xml(?:\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")
 _BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|PK\x03\x04|\x1f\x8b|RIFF|\0\0\0")
@@ -31,11 +33,11 @@ def charset(head: Head) -> str | None:
 
 def may_be_page(head: Head) -> bool:
     kind = media_type(head)
-    return kind in ("text/html", "application/xhtml+xml") or kind in _UNSTATED
+    return kind in PAGE_TYPES or kind in _UNSTATED
 
 
 def may_be_sitemap(head: Head, url: str) -> bool:
-    return media_type(head).endswith("xml") or url.endswith((".xml", ".xml.gz"))
+    return media_type(head).endswith("xml") or bool(_SITEMAP.search(url))
 
 
 def is_page(head: Head | None, body: bytes) -> bool:
@@ -73,15 +75,5 @@ def retry_after(head: Head, now: float) -> float | None:
     value = head.headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", value):
         return float(value)
-    until = _moment(value) if value else None
-    return None if until is None else max(0.0, until - (_moment(head.headers.get("date", "")) or now))
-
-
-def _moment(text: str) -> float | None:
-    from email.utils import parsedate_to_datetime
-
-    try:
-        moment = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    until = moment(value) if value else None
+    return None if until is None else max(0.0, until - (moment(head.headers.get("date", "")) or now))

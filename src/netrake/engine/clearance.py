@@ -12,7 +12,7 @@ from netrake.engine.settling import Settling
 from netrake.job.addresses import BARE, Address, State
 from netrake.job.store import Store, Tallies
 from netrake.reasons import Problem
-from netrake.settings import Settings
+from netrake.settings import Settings, limit
 from netrake.sources.given import spellings
 from netrake.text import duration
 
@@ -29,6 +29,7 @@ class Clearance:
         self._reservations = Reservations(store, frontier) if settings.respect_tdm else None
         self.parked: dict[str, str] = {}  # why addresses were left for a later run, by site
         self._tallies, self._flying = Tallies(store), Counter[str]()
+        self._pages_flying, self._most_pages = 0, limit(settings.max_pages)
         self._most_per_root = settings.max_pages_per_root if isinstance(settings.max_pages_per_root, int) else 0
         if self._most_per_root:
             self._tallies.recount_roots()
@@ -36,27 +37,38 @@ class Clearance:
     def allows(
         self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace, now: float
     ) -> bool:
+        if (harvest := self._settling.harvest) and harvest.needs_no_request(address, purpose):
+            self._frontier.finish(entry)
+            harvest.list_unasked(address)
+            return False
         if problem := long_hold(pace, now):
             return self._park(entry, address, problem)
+        if harvest and purpose <= Purpose.ROOT and not self._has_room(entry, address, self._store.counts[State.READ], self._pages_flying, self._most_pages):
+            return False  # the files of the pages that were read are still taken
         if address.site:
             if not self._is_open(entry, address, origin, purpose, opens, pace):
                 return False
-            if self._reservations and purpose <= Purpose.ROOT:
+            if self._reservations and purpose in (Purpose.PAGE, Purpose.ROOT, Purpose.FILE):
                 rules = self._reservations.rules(entry, origin, opens)
                 if rules is None:
                     return False
                 if isinstance(rules, Problem):
                     return self._refuse(entry, address, rules)
                 entry.reserved = rules.reserves(entry.url)
-        return not self._most_per_root or purpose > Purpose.ROOT or self._root_has_room(entry, address)
+        if not self._most_per_root or purpose > Purpose.ROOT:
+            return True
+        taken = self._tallies.get(f"root {address.root}") or 0
+        return self._has_room(entry, address, taken, self._flying[address.root], self._most_per_root)
 
-    def took_off(self, entry: Entry, root: str) -> None:
-        if self._most_per_root:
+    def took_off(self, entry: Entry, root: str, purpose: Purpose) -> None:
+        self._pages_flying += purpose <= Purpose.ROOT
+        if self._most_per_root and purpose <= Purpose.ROOT:
             entry.root = root
             self._flying[root] += 1
 
-    def landed(self, entry: Entry, read: bool) -> None:
-        if self._most_per_root:
+    def landed(self, entry: Entry, purpose: Purpose, read: bool) -> None:
+        self._pages_flying -= purpose <= Purpose.ROOT
+        if self._most_per_root and purpose <= Purpose.ROOT:
             self._flying -= Counter([entry.root])
             if read:
                 self._tallies.add(f"root {entry.root}")
@@ -110,11 +122,10 @@ class Clearance:
         self._frontier.again(entry)
         return True
 
-    def _root_has_room(self, entry: Entry, address: Address) -> bool:
-        taken = self._tallies.get(f"root {address.root}") or 0
-        if taken >= self._most_per_root:
+    def _has_room(self, entry: Entry, address: Address, taken: int, flying: int, most: float) -> bool:
+        if taken >= most:
             return self._park(entry, address, None)
-        if taken + self._flying[address.root] >= self._most_per_root:
+        if taken + flying >= most:
             self._frontier.again(entry, 0.05)  # those in flight may yet fail
             return False
         return True

@@ -12,6 +12,9 @@ from netrake.engine.dispatch import Dispatch
 from netrake.engine.feeder import Feeder
 from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
+from netrake.engine.gathering_walk import GatheringWalk
+from netrake.engine.harvest import Harvest
+from netrake.scope.gathering import Gathering
 from netrake.engine.messages import Outcome, Visit
 from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
@@ -40,9 +43,12 @@ class Coordinator:
         self._admission = Admission(store, self._frontier, settings.check_links)
         gate = Gate(store, self._frontier, settings)
         credentials = Credentials(store, job.secrets, settings.header)
-        self._walk = Walk(store, self._admission, job.reach, gate.sitemaps_of)
-        self._feeder = Feeder(store, self._admission, job.reach, credentials, job.folder)
-        settling = Settling(store, self._admission, self._walk, job.reach, follow, note)
+        walking = store, self._admission, job.reach, gate.sitemaps_of
+        gathering = Gathering(job.reach) if settings.download else None
+        self._harvest = Harvest(store, job.folder, gathering) if gathering else None
+        self._walk = GatheringWalk(*walking, gathering, note) if gathering else Walk(*walking)
+        self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
+        settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
         )
@@ -65,7 +71,7 @@ class Coordinator:
         self._recall_pace()
         deadline = time.monotonic() + (self._settings.max_time or inf)
         ticker = asyncio.create_task(self._tick())
-        last_tick = time.monotonic()
+        last_tick, ending = time.monotonic(), ""
         self._usage.append((last_tick, time.process_time()))
         try:
             while True:
@@ -97,6 +103,8 @@ class Coordinator:
             await self._crew.close()
             if self._checkpoints:
                 self._checkpoints.close()
+            if self._harvest:
+                self._harvest.filing.close(ending == "done" and not self._store.counts[State.FAILED])
 
     async def _hire_if_busy(self) -> None:
         then, cpu = self._usage[0]
@@ -111,8 +119,10 @@ class Coordinator:
         if not counts[State.QUEUED] and not counts[State.PARKED]:
             return "done"
         if self._dispatch.is_full():
-            return "--max-pages"
-        return "" if counts[State.QUEUED] else "parked" if self.parked else "--max-pages-per-root"
+            return self._dispatch.limit_met()
+        if counts[State.QUEUED]:
+            return ""
+        return "parked" if self.parked else self._dispatch.limit_met() or "--max-pages-per-root"
 
     def _came_back(self, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
@@ -149,6 +159,8 @@ class Coordinator:
     def _commit(self) -> None:
         self._job.secrets.commit()
         self._store.commit()
+        if self._harvest:
+            self._harvest.filing.move()
 
     def _recall_pace(self) -> None:
         """A pause that was due when the last run ended still holds."""

@@ -1,6 +1,7 @@
 """Every request passes here: limits, robots.txt and pace on the way out; cookies, slowing and retries on the way in."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import reduce
 from itertools import count
@@ -20,11 +21,12 @@ from netrake.job.addresses import Address, State
 from netrake.job.store import Store
 from netrake.reasons import Problem
 from netrake.scope.address import origin_of
-from netrake.scope.ways import Role, wanted_as
+from netrake.scope.ways import TURN, Role, wanted_as
 from netrake.settings import Settings, limit
 from netrake.text import duration
 
 FAILURES_BEFORE_DOUBT = 5  # in a row, before robots.txt is asked whether the whole site is down
+WORTH_A_TRY = 100_000  # bytes; a file that keeps gaining this much is asked for until it is whole
 MOST_KEPT_ALIVE = 200  # with more sites than this, idle connections would use up the open files
 
 
@@ -47,26 +49,35 @@ class Dispatch:
         self.parked = self._clearance.parked
         self._numbers = count(1)
         self._now = 0.0
-        self._most_pages = limit(settings.max_pages)
+        # A download goes on past its last page, to that page's files.
+        self._most_pages = limit(None if settings.download else settings.max_pages)
+        self._most_files = limit(settings.max_files)
+        self._files_flying = 0
+        self._files_waiting: deque[Entry] = deque()
 
-    def is_full(self) -> bool:
-        return self._store.counts[State.READ] >= self._most_pages
+    def limit_met(self) -> str:
+        if self._store.files >= self._most_files:
+            return "--max-files"
+        return "--max-pages" if self._store.counts[State.READ] >= limit(self._settings.max_pages) else ""
+
+    def is_full(self, flying: int = 0) -> bool:
+        store = self._store
+        return store.counts[State.READ] + flying >= self._most_pages or store.files + flying >= self._most_files
 
     def step(self, now: float) -> Visit | bool:
         """A visit to make; True if an address was dealt with in some other way; False if nothing can be done now."""
         flying = len(self.flights)
-        if (
-            flying >= self._settings.concurrency
-            or self._store.counts[State.READ] + flying >= self._most_pages
-            or now < self._pace.not_before
-        ):
+        if flying >= self._settings.concurrency or self.is_full(flying) or now < self._pace.not_before:
             return False
         self._now = now
         entry = self._frontier.take(self._has_slot)
         if entry is None:
-            return False
-        address, site, url = entry.address, entry.line.site, entry.url
-        origin, pace = origin_of(url), self._pace.of(site, now)
+            if not self._files_waiting or self._files_flying >= self._settings.file_concurrency:
+                return False
+            self._frontier.again(self._files_waiting.popleft())
+            return True
+        address, site = entry.address, entry.line.site
+        origin, pace = origin_of(entry.url), self._pace.of(site, now)
         purpose, opens = self._wanted(address) if address else (Purpose.POLICY, entry.opens)
         if self._settings.allow_private:
             opens = ANY_NETWORK
@@ -78,18 +89,33 @@ class Dispatch:
             else:
                 self._frontier.pause(entry, wait)
             return True
+        if purpose is Purpose.FILE:
+            if self._files_flying >= self._settings.file_concurrency:
+                self._files_waiting.append(entry)
+                return True
+            self._files_flying += 1
 
         self._pace.begin(pace, now)
+        visit = self._visit(entry, origin, purpose, opens)
+        self.flights[visit.number] = Flight(entry, visit, pace, now)
+        return visit
+
+    def _visit(self, entry: Entry, origin: str, purpose: Purpose, opens: int) -> Visit:
+        address, site, url = entry.address, entry.line.site, entry.url
         method = entry.method if purpose is Purpose.CHECK else "GET"
         headers = self._credentials.headers_for(url, origin, site) if site else None
         request = Request(url, opens, headers, method, len(self._frontier.lines) <= MOST_KEPT_ALIVE)
         visit = Visit(next(self._numbers), request, purpose)
         if address:
-            visit.depth, visit.reserved = address.depth, entry.reserved
-            self._clearance.took_off(entry, address.root)
-            if not site and purpose is Purpose.PAGE and address.ways[0].zone.role is Role.PAGE:
+            # A listing's next page costs no step, but a long run of them is as suspect as any deep page.
+            visit.depth, visit.reserved = address.depth + address.place // TURN, entry.reserved
+            self._clearance.took_off(entry, address.root, purpose)
+            if not site and purpose not in (Purpose.ROOT, Purpose.CHECK) and address.ways[0].zone.area.path:
                 visit.within = f"file://{address.ways[0].zone.area.path}/"
-        self.flights[visit.number] = Flight(entry, visit, pace, now)
+            if harvest := self._settling.harvest:
+                visit.take = harvest.order(address, purpose, entry.as_file) if purpose in _MAY_BE_FILE else None
+                if site and (referer := harvest.referer(entry, address)):
+                    request.headers = {"Referer": referer, **(headers or {})}
         return visit
 
     def landed(self, outcome: Outcome, now: float) -> None:
@@ -97,6 +123,12 @@ class Dispatch:
         line, address, problem, status = entry.line, entry.address, outcome.problem, outcome.status
         self._pace.end(pace, now, not problem or problem.code not in ("name_not_found", "refused_address"))
         self._frontier.wake(line)
+        if visit.purpose is Purpose.FILE:
+            self._files_flying -= 1
+            if self._files_waiting:
+                self._frontier.again(self._files_waiting.popleft())
+        if outcome.disk_error:
+            raise OSError(*outcome.disk_error)
         if outcome.cookies:
             self._credentials.take_cookies(entry.url, line.site, outcome.cookies)
         if outcome.retry_after and (outcome.location or status in SLOW_DOWN):
@@ -117,7 +149,7 @@ class Dispatch:
             if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
                 entry.settle(entry, outcome)
             return
-        self._clearance.landed(entry, bool(outcome.record))
+        self._clearance.landed(entry, visit.purpose, bool(outcome.record))
         if problem and problem.retryable:
             line.failing.append(address.id)
             if (
@@ -134,13 +166,17 @@ class Dispatch:
 
     def _land(self, entry: Entry, address: Address, visit: Visit, outcome: Outcome) -> None:
         problem, opens = outcome.problem, visit.request.opens
-        if not outcome.record and not outcome.links:
+        if not outcome.record and not outcome.links and not outcome.file:
             purpose, now_opens = self._wanted(address)
             if purpose is not visit.purpose or (now_opens & ~opens and not outcome.status):
                 return self._frontier.again(entry)  # a better way came while it was in flight
             if problem and visit.request.method == "HEAD" and outcome.connected and outcome.status not in SLOW_DOWN:
                 entry.method = "GET"  # many servers answer HEAD wrongly
                 return self._frontier.again(entry)
+            if visit.take and _asks_otherwise(entry, visit, outcome):
+                return self._frontier.again(entry)
+            if outcome.gained >= WORTH_A_TRY:
+                entry.tries = 0
             if problem and self._retried(entry, problem, self._settings.retries):
                 return None
         self._frontier.finish(entry)
@@ -177,4 +213,18 @@ class Dispatch:
         return _PURPOSES[role] if self._follow else Purpose.PAGE, opens
 
 
-_PURPOSES = {Role.PAGE: Purpose.PAGE, Role.ROOT: Purpose.ROOT, Role.SITEMAP: Purpose.SITEMAP, Role.CHECK: Purpose.CHECK}
+_PURPOSES = {role: Purpose[role.name] for role in Role}
+_MAY_BE_FILE = (Purpose.PAGE, Purpose.ROOT, Purpose.FILE)
+
+
+def _asks_otherwise(entry: Entry, visit: Visit, outcome: Outcome) -> bool:
+    """Change the entry for one more try, if that may help. Each change is made once."""
+    if outcome.ask_as_file and not entry.as_file:
+        entry.as_file = True
+        return True
+    referer = (visit.request.headers or {}).get("Referer")
+    foreign = referer and origin_of(referer) != origin_of(entry.url)
+    if outcome.status == 403 and foreign and not entry.without_referer and outcome.problem:
+        entry.without_referer = outcome.problem.code != "blocked"  # a host that refuses to be linked from elsewhere
+        return entry.without_referer
+    return False

@@ -9,6 +9,8 @@ from itertools import islice
 
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
+from netrake.engine.folders import Folders
+from netrake.scope.gathering import Gathering
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
 from netrake.job.addresses import BARE, Address, State
@@ -29,15 +31,12 @@ SHOWN_LINES = 3
 
 class Feeder:
     def __init__(
-        self, store: Store, admission: Admission, reach: Reach, credentials: Credentials, folder: Folder
-    ) -> None:
-        self._store, self._admission, self._reach, self._credentials, self._folder = (
-            store,
-            admission,
-            reach,
-            credentials,
-            folder,
-        )
+        self, store: Store, admission: Admission, reach: Reach, gathering: Gathering | None, credentials: Credentials,
+        folder: Folder,
+    ) -> None:  # fmt: skip
+        self._store, self._admission, self._reach = store, admission, reach
+        self._credentials, self._folder = credentials, folder
+        self._folders = Folders(store, admission, reach, gathering, folder.path, self._add_page_of_folder)
         self._settings = reach.settings
         self._source, self._done = fact(store.db, "fed", (0, 0))
         self._left_out: list[object] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
@@ -49,7 +48,7 @@ class Feeder:
             if self._source >= len(sources):
                 yield from self._feed_list(self._source - len(sources))
             elif (source := sources[self._source]).startswith("file:") and source.endswith("/"):
-                yield from self._feed_folder(source)
+                yield from self._folders.feed(source)
             else:
                 for text in islice(
                     ranges.expand(source) if not source.startswith("file:") else [source], self._done, None
@@ -97,7 +96,7 @@ class Feeder:
         page: str | None = None,
     ) -> bool:
         try:
-            url, bare = (text, False) if text.startswith("file:") and not listed else parse_typed(text)
+            url, bare = (text, False) if text.startswith("file:") and (not listed or self._settings.download) else parse_typed(text)
         except ValueError as error:
             self._add_input(place, text, cells, page, None, str(error) if text else "the address is missing")
             return False
@@ -109,30 +108,17 @@ class Feeder:
             0 if url.startswith("file:") else ANY_NETWORK if given else network_of_name(name_of(split(root or "")[1]))
         )
         way = self._reach.root_way(url, root or ("" if bare else url), listed, opens)
-        refusal = self._reach.excluded(url) or (
-            Refusal("file") if is_file(url) and not url.startswith("file:") and not url.endswith(".xml.gz") else None
-        )
+        refusal = self._reach.excluded(url)
+        if not self._settings.download and is_file(url) and not url.startswith("file:") and not url.endswith(".xml.gz"):
+            refusal = refusal or Refusal("file")
         address = self._admission.offer(url, key, self._store.find(key), refusal or way, way)
         if given and address.site:
             self._credentials.trust(url, address.site, credentials_in(text), bare)
         self._add_input(place, text, cells, page, address, None)
         return True
 
-    def _feed_folder(self, root: str) -> Iterator[None]:
-        zone = Zone(Role.PAGE, Area("tree", "", split(self._reach.key(root))[2].rstrip("/")), None)
-        for url, level, kind in walk_folder(root, limit(self._settings.depth), self._folder.path.resolve()):
-            way, key = Way(zone, root, level), self._reach.key(url)
-            refusal = self._reach.excluded(url)
-            if kind != "page":
-                refusal = refusal or (Refusal("depth", f"--depth {level}") if kind == "depth" else Refusal("file"))
-            elif self._reach.only and not self._reach.only.match(url):
-                refusal = refusal or Refusal("only")
-            address = self._admission.offer(url, key, self._store.find(key), refusal or way, way)
-            if refusal is None:
-                self._add_input(url, url, None, None, address, None)
-            elif kind not in ("page", "file", "depth") and address.state == State.SKIPPED:
-                self._store.fail(address, Problem("unreadable", kind), 0)
-            yield
+    def _add_page_of_folder(self, page: Address) -> None:
+        self._add_input(page.url, page.url, None, None, page, None)
 
     def _add_input(
         self,

@@ -39,6 +39,8 @@ class Entry:
     tries: int = 0
     method: str = "HEAD"  # for a check
     cause: Problem | None = None  # for a bare name, the most telling failure of its spellings so far
+    as_file: bool = False  # its last answer showed that it is one
+    without_referer: bool = False
     reserved: bool = False  # by the site's tdmrep.json
     root: str = ""  # the root whose allowance of pages it counts against while in flight
     settle: "Callable[[Entry, Outcome], None] | None" = None  # an errand's taker of its last outcome

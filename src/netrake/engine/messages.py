@@ -5,6 +5,8 @@ from enum import IntEnum
 from msgspec import Struct
 
 from netrake.fetch.exchange import ANY_NETWORK, Connection, Request
+from netrake.files.filters import Filters
+from netrake.job.store import Taken
 from netrake.read.page import Wanted
 from netrake.reasons import Problem
 from netrake.scope.traps import Likeness
@@ -16,6 +18,14 @@ class Purpose(IntEnum):
     SITEMAP = 2
     CHECK = 3
     POLICY = 4  # robots.txt or tdmrep.json
+    FILE = 5
+    STYLE = 6
+
+
+class Downloading(Struct, frozen=True):
+    filters: Filters
+    list_only: bool
+    save_pages: bool
 
 
 class Brief(Struct, frozen=True):
@@ -26,6 +36,7 @@ class Brief(Struct, frozen=True):
     keep_pages: bool
     wanted: Wanted
     respect_tdm: bool
+    downloading: Downloading | None = None
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -36,6 +47,18 @@ class Kept(Struct, array_like=True, gc=False):
     seconds: float
 
 
+class Take(Struct, array_like=True, gc=False):
+    """How to treat the answer, if it is a file."""
+
+    partial: str  # the path to stream it to
+    kind: str  # as its address shows
+    hint: str  # as the markup promised
+    text: str
+    always: bool  # the user named it, so no filter applies
+    least: int  # the mode's least size
+    plain: bool = False  # ask for it unpacked, as its last answer was a large file
+
+
 class Visit(Struct, array_like=True, gc=False):
     number: int
     request: Request
@@ -44,10 +67,11 @@ class Visit(Struct, array_like=True, gc=False):
     within: str | None = None  # for a local file, the folder that it must lie in
     reserved: bool = False  # by the site's tdmrep.json
     kept: Kept | None = None
+    take: Take | None = None
 
 
 class Outcome(Struct, omit_defaults=True, gc=False):
-    """One of: a `problem`, a `location` to go on to, a `record`, a sitemap's `links`, or what `other` thing came."""
+    """One of: a `problem`, a `location` to go on to, a `record`, a `file`, `links` or `finds`, or an `other` thing."""
 
     number: int
     status: int | None = None
@@ -67,6 +91,11 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     likeness: Likeness | None = None
     head: bytes | None = None
     body: bytes | None = None
+    finds: bytes | None = None  # packed for the store
+    file: Taken | None = None
+    ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be
+    gained: int = 0  # bytes that a failed try added to a file that can be resumed
+    disk_error: tuple[int, str] | None = None  # the job cannot go on
 
     def opened(self, opens: int) -> int:
         """The guard's classes for what this answer leads to. A root that the user gave opens its own alone."""

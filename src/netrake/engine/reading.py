@@ -9,7 +9,7 @@ from netrake.engine import answers
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
-from netrake.job.packing import pack_links
+from netrake.job.packing import pack_finds, pack_links
 from netrake.read.document import Document
 from netrake.read.links import Links, read_links, read_refresh, resolve
 from netrake.read.meta import read_heading
@@ -26,7 +26,8 @@ LARGEST_ERROR_PAGE = 300_000
 def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, body: bytes, seconds: float) -> None:
     """Fill in the outcome. A local file has no head."""
     url, headers = visit.request.url, head.headers if head else {}
-    if visit.purpose is not Purpose.PAGE and _read_sitemap(visit, outcome, body):
+    may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)
+    if may_list and _read_sitemap(visit, outcome, body):
         return
     if not answers.is_page(head, body):
         outcome.other = (head and answers.media_type(head)) or "not HTML"
@@ -51,8 +52,18 @@ def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, b
     outcome.links, outcome.urls = pack_links(links), list(dict.fromkeys(links.urls))
     outcome.nofollow = forbids_following(document, headers.get("x-robots-tag", ""))
     outcome.outline = isal_zlib.crc32("\n".join([document.title, *written]).encode())
+    if brief.downloading:
+        from netrake.read.finds import read_finds
+
+        outcome.finds = pack_finds(read_finds(document))
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
+
+
+def read_styles(visit: Visit, outcome: Outcome, body: bytes) -> None:
+    from netrake.read.finds import read_stylesheet
+
+    outcome.finds = pack_finds(read_stylesheet(body.decode("utf-8-sig", "replace"), visit.request.url))
 
 
 def is_challenge(head: Head, received: bytes) -> bool:
@@ -68,7 +79,7 @@ def is_challenge(head: Head, received: bytes) -> bool:
 
 
 def _read_sitemap(visit: Visit, outcome: Outcome, body: bytes) -> bool:
-    url, expected = visit.request.url, visit.purpose is Purpose.SITEMAP
+    url, expected = visit.request.url, visit.purpose is Purpose.SITEMAP or visit.request.url.endswith(".txt")
     if body.startswith(b"\x1f\x8b"):
         body = decode(body, "gzip", sitemaps.LARGEST)
     sitemap = sitemaps.read_sitemap(body, expected) if expected or sitemaps.looks_like_sitemap(body[:2048]) else None

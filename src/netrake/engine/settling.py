@@ -5,7 +5,8 @@ from collections.abc import Callable
 from netrake.engine.admission import Admission
 from netrake.engine.answers import leads_to_sign_in
 from netrake.engine.messages import Outcome, Purpose
-from netrake.engine.walk import SLICE, Walk
+from netrake.engine.walk import Walk
+from netrake.engine.harvest import Harvest
 from netrake.job.addresses import Address, State, hops
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
@@ -20,8 +21,10 @@ COST_OF_A_LOOP = 7
 
 class Settling:
     def __init__(
-        self, store: Store, admission: Admission, walk: Walk, reach: Reach, follow: bool, note: Callable[[str], None]
-    ) -> None:
+        self, store: Store, admission: Admission, walk: Walk, reach: Reach, harvest: Harvest | None, follow: bool,
+        note: Callable[[str], None],
+    ) -> None:  # fmt: skip
+        self.harvest = harvest
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
 
@@ -34,6 +37,12 @@ class Settling:
             store.add_page(address, outcome.record, retries)
             if self._follow:
                 self._links(address, outcome, outcome.links)
+        elif outcome.file and self.harvest:
+            self.harvest.keep(address, outcome.file)
+        elif outcome.finds:
+            store.settle(address, State.LISTED)
+            store.add_finds(address, outcome.finds)
+            self._admission.reconsider(address)
         elif outcome.location:
             self._redirect(address, purpose, outcome.location, retries)
         elif outcome.links:
@@ -46,6 +55,8 @@ class Settling:
             and not (outcome.problem and outcome.problem.retryable)
         ):
             store.settle(address, State.SKIPPED, "no_sitemap")
+        elif outcome.problem and purpose is Purpose.STYLE and not outcome.problem.retryable:
+            store.settle(address, State.SKIPPED, "stylesheet", outcome.problem.message)
         elif outcome.problem:
             self.problem(address, outcome.problem, retries)
         elif purpose is Purpose.SITEMAP:
@@ -57,6 +68,8 @@ class Settling:
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
+            if outcome.file and self.harvest:
+                self.harvest.keep(address, outcome.file)
             if self._reach.settings.sitemap:
                 self._walk.to_sitemaps(address)
         if purpose is Purpose.SITEMAP and address.parent and self._walk.is_guess(address.url):
@@ -82,10 +95,9 @@ class Settling:
         if trap and not self._reach.settings.ignore_traps and self._tallies.add(f"noted {page.site} {trap}") == 1:
             self._note(f"trap at {page.url}: {trap}")
         self._store.add_links(page, packed, outcome.nofollow, trap, outcome.outline)
-        if len(outcome.urls) > SLICE:
-            self._admission.reconsider(page)
-        else:
-            self._walk.from_page(page, outcome.urls, outcome.nofollow, trap, outcome.outline)
+        if outcome.finds:
+            self._store.add_finds(page, outcome.finds)
+        self._walk.after_reading(page, outcome.urls, outcome.nofollow, trap, outcome.outline)
 
     def _redirect(self, address: Address, purpose: Purpose, url: str, retries: int) -> None:
         store = self._store

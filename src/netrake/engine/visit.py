@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING
 
 from netrake.engine import answers
 from netrake.engine.messages import Brief, Kept, Outcome, Purpose, Visit
-from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body
+from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
+from netrake.engine.taking import Taker
+from netrake.files.partial import Partial
+from netrake.files.sniff import ENOUGH_TO_SNIFF
+from netrake.scope.kinds import is_file
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_from
 from netrake.fetch.local import read_file
@@ -27,6 +31,7 @@ class Visitor:
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self._http: HttpFetcher | None = None
+        self._taker = Taker(brief.downloading, brief.wanted.markdown, brief.respect_tdm) if brief.downloading else None
 
     async def visit(self, visit: Visit) -> Outcome:
         outcome = Outcome(visit.number)
@@ -34,11 +39,13 @@ class Visitor:
             if visit.kept:
                 self._visit_kept(visit, outcome, visit.kept)
             elif visit.request.url.startswith("file:"):
-                self._visit_file(visit, outcome)
+                await self._visit_file(visit, outcome)
             else:
                 await self._visit_web(visit, outcome)
         except FetchFailed as failure:
             outcome.problem, outcome.connected = failure.problem, failure.connected
+        except OSError as error:  # those of the network and of local sources are failures by now
+            outcome.disk_error = error.errno or 0, error.strerror or str(error)
         except Exception as error:  # one strange page must not end the job
             return Outcome(visit.number, problem=Problem("unreadable", f"netrake failed on it: {error!r:.200}"))
         return outcome
@@ -52,8 +59,11 @@ class Visitor:
         outcome.status = head.status if head else None
         read_body(self.brief, visit, outcome, head, body, kept.seconds)
 
-    def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
+    async def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
         url, started = visit.request.url, time.perf_counter()
+        if self._taker and visit.take and (visit.purpose is Purpose.FILE or is_file(url)):
+            outcome.file = await self._taker.copy(visit.take, url, visit.within)
+            return
         checking = visit.purpose is Purpose.CHECK
         body = read_file(url, None if checking else visit.within, None if checking else self.brief.max_page_size)
         if checking:
@@ -61,19 +71,22 @@ class Visitor:
         elif body is None:
             outcome.location = url.partition("?")[0].rstrip("/") + "/index.html"
         else:
-            self._read(visit, outcome, None, body, body, time.perf_counter() - started)
+            await self._read(visit, outcome, None, body, body, time.perf_counter() - started)
 
     async def _visit_web(self, visit: Visit, outcome: Outcome) -> None:
         if self._http is None:
-            from netrake.fetch.http import HttpFetcher  # a quarter of a second that local files do not need
+            from netrake.fetch.http import HttpFetcher  # a tenth of a second that local files do not need
 
             self._http = HttpFetcher(self.brief.connection)
+        partial = await self._taker.prepare(visit) if self._taker else None
         started = time.perf_counter()
         answer = await self._http.open(visit.request)
         head = answer.head
         outcome.status, outcome.network, outcome.cookies = head.status, head.network, head.cookies or None
         try:
-            if head.status >= 300:
+            if self._taker and partial and await _is_file(visit, answer, partial):
+                await self._taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
+            elif head.status >= 300:
                 await self._refused(visit, outcome, answer)
             elif visit.purpose is Purpose.POLICY:
                 received = await answer.read(LARGEST_POLICY, cut=True)
@@ -83,7 +96,7 @@ class Visitor:
                 received = await answer.read(largest)
                 seconds = time.perf_counter() - started
                 await asyncio.sleep(0)  # answers that came together are read together, which suits the CPU's caches
-                self._read(visit, outcome, head, received, decode(received, head.coding, largest), seconds)
+                await self._read(visit, outcome, head, received, decode(received, head.coding, largest), seconds)
             else:
                 outcome.other = None if visit.purpose is Purpose.CHECK else answers.media_type(head)
                 await answer.discard()
@@ -102,18 +115,37 @@ class Visitor:
         else:
             outcome.problem = answers.error_of(head, is_challenge(head, start))
 
-    def _read(
+    async def _read(
         self, visit: Visit, outcome: Outcome, head: Head | None, received: bytes, body: bytes, seconds: float
     ) -> None:
+        if visit.purpose is Purpose.STYLE:
+            read_styles(visit, outcome, body)
+            return
         read_body(self.brief, visit, outcome, head, body, seconds)
         if outcome.record and self.brief.keep_pages:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
+        if self._taker and visit.take:
+            if outcome.record:
+                outcome.file = await self._taker.save_page(visit.take, visit.request.url, body)
+            elif outcome.other:
+                outcome.file = await self._taker.save(visit.take, visit.request.url, head, body)
+
+
+async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
+    head = answer.head
+    if head.status >= 300:
+        return head.status == 416 and partial.head is not None
+    if head.status == 206 or visit.purpose is Purpose.FILE or (visit.take and visit.take.kind):
+        return True
+    if not answers.may_be_page(head):
+        return True
+    return not head.coding and not answers.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
 
 
 def _is_to_be_read(visit: Visit, head: Head) -> bool:
     if visit.purpose is Purpose.ROOT and answers.may_be_sitemap(head, visit.request.url):
         return True
-    return visit.purpose is Purpose.SITEMAP or (visit.purpose <= Purpose.ROOT and answers.may_be_page(head))
+    return visit.purpose in (Purpose.SITEMAP, Purpose.STYLE) or (visit.purpose <= Purpose.ROOT and answers.may_be_page(head))
 
 
 def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None, bytes]:

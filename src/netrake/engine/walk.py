@@ -31,22 +31,41 @@ class Walk:
         self._judged: dict[Zone, dict[str, int]] = {}
         self._remembered = 0
 
-    def from_page(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
+    def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
+        if len(urls) > SLICE:
+            self._admission.reconsider(page)
+        else:
+            self._from_page(page, urls, nofollow, trap, outline)
+
+    def _from_page(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
         for way in page.ways:
             if way.zone.role is Role.ROOT:
-                way = self._reach.landed(_opened(way, page), page.url)
+                way = self._landed(way, page)
             if way.zone.role is Role.PAGE:
-                if (judged := self._judged.get(way.zone)) is None:
-                    judged = self._judged[way.zone] = {}
-                steps, seen = way.steps + 1, judged.get
-                if fresh := [url for url in urls if seen(url, inf) > steps]:
-                    held = self._held_back(page, urls, fresh, nofollow, trap, outline)
-                    self._judge(page, Way(way.zone, way.root, way.depth + 1, steps), fresh, held)
-                    judged.update((url, steps) for url in fresh if url not in held)
-                    self._remembered += len(fresh)
+                self._follow(page, way, urls, nofollow, trap, outline)
+
+    def _follow(self, page: Address, way: Way, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
+        if (judged := self._judged.get(way.zone)) is None:
+            judged = self._judged[way.zone] = {}
+        steps, seen = way.steps + 1, judged.get
+        if fresh := [url for url in urls if seen(url, inf) > steps]:
+            held = self._held_back(page, urls, fresh, nofollow, trap, outline)
+            self._judge(page, Way(way.zone, way.root, way.depth + 1, steps), fresh, held)
+            judged.update((url, steps) for url in fresh if url not in held)
+            self._remembered += len(fresh)
         if self._remembered > MOST_REMEMBERED or len(self._judged) > MOST_REMEMBERED // 10:
             self._judged.clear()
             self._remembered = 0
+
+    def _landed(self, way: Way, root: Address) -> Way:
+        return self._reach.landed(_opened(way, root), root.url)
+
+    def _redirected(self, way: Way, url: str, key: str) -> Way | Refusal:
+        return self._reach.redirect(way, url, key)
+
+    def _listed(self, onward: Way, url: str, key: str) -> Way | Refusal:
+        """The verdict on an address in a sitemap."""
+        return self._reach.follow(onward, url, key, may_hop=False)
 
     def from_redirect(self, address: Address, url: str) -> int | None:
         """Offer the address that a redirect leads to, and give its id."""
@@ -55,7 +74,7 @@ class Walk:
         for way in address.ways:
             # A bare name is not a hop: the spelling that connected is the root itself.
             way = replace(way, root=way.root or url) if bare else _opened(way, address)
-            verdict = self._reach.redirect(way, url, key)
+            verdict = self._redirected(way, url, key)
             if way.zone.role is Role.CHECK and verdict is way:
                 verdict = Refusal(address.reason or "external")
             asked, redirects = (None, 0) if bare else (address.asked or address.id, address.redirects + 1)
@@ -70,7 +89,7 @@ class Walk:
         for way in root.ways:
             if way.zone.role is Role.ROOT and (named := self._sitemaps_of(origin)) is not None:
                 urls = [url for written in named or [USUAL_SITEMAP] if (url := resolve(origin, written))]
-                self._offer_sitemaps(root, self._reach.landed(_opened(way, root), root.url), urls)
+                self._offer_sitemaps(root, self._landed(way, root), urls)
 
     def is_guess(self, url: str) -> bool:
         """Whether a sitemap was only looked for, so that its absence is no failure."""
@@ -93,6 +112,9 @@ class Walk:
             return
         if self._settings.sitemap and address.state not in (State.LISTED, State.QUEUED):
             self.to_sitemaps(address)
+        yield from self._from_links(address)
+
+    def _from_links(self, address: Address) -> Iterator[None]:
         row = self._store.run(
             "SELECT packed, nofollow, trap, outline FROM links WHERE address = ?", (address.id,)
         ).fetchone()
@@ -102,7 +124,7 @@ class Walk:
         for start in range(0, len(links.urls), SLICE):
             urls = links.urls[start : start + SLICE]
             if address.state == State.READ:
-                self.from_page(address, urls, *row[1:])
+                self._from_page(address, urls, *row[1:])
             else:
                 self._from_sitemap(address, urls, links.rels[start : start + SLICE])
             yield
@@ -136,10 +158,10 @@ class Walk:
         known = self._store.find_all(by_key)
         homes: dict[str, Way] = {}
         for key, url in by_key.items():
-            verdict = reach.follow(onward, url, key, not listed)
+            verdict = self._listed(onward, url, key) if listed else reach.follow(onward, url, key)
             if url in held and (isinstance(verdict, Way) or self._settings.check_links):
                 verdict = held[url]
-            elif isinstance(verdict, Way) and verdict.zone is not onward.zone:
+            elif isinstance(verdict, Way) and verdict.zone is not onward.zone and not listed:
                 if onward.zone.hops and self._is_given(key):
                     verdict = Refusal("scope")  # a root's own host is no outside site, whoever links back to it
                 elif self._settings.base_url_only and split(key)[2] != "/":

@@ -1,6 +1,7 @@
 """The values that cross the seam to the network: one request in, one answer or one failure out."""
 
 from collections.abc import Iterable
+from datetime import UTC
 from enum import IntFlag
 from urllib.parse import quote_from_bytes
 
@@ -81,6 +82,17 @@ def head_from(raw: bytes) -> Head:
     """The head whose `raw` this is."""
     status_line, *lines = raw.removesuffix(b"\r\n\r\n").split(b"\r\n")
     return head_of(status_line, (line.partition(b": ")[::2] for line in lines))
+
+
+def moment(text: str) -> float | None:
+    """An HTTP date as Unix time."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        parsed = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
 
 
 class FetchFailed(Exception):

@@ -12,6 +12,7 @@ from netrake.files.rules import Rule
 from netrake.scope.kinds import FILE_KINDS
 from netrake.scope.patterns import Patterns
 from netrake.scope.reach import Refusal
+from netrake.settings import Settings
 
 
 class Filters(Struct, frozen=True):
@@ -27,6 +28,14 @@ class Filters(Struct, frozen=True):
     no_keep_when: tuple[str, ...] = ()
 
 
+def filters_of(settings: Settings) -> Filters:
+    types, names, file_rules, no_keep_when = map(
+        tuple, (settings.types, settings.name, settings.file_rule, settings.no_keep_when)
+    )
+    limits = settings.min_size, settings.max_size, settings.min_width, settings.min_height
+    return Filters(types, names, file_rules, *limits, no_keep_when)
+
+
 class Sieve:
     def __init__(self, filters: Filters) -> None:
         self.filters = filters
@@ -37,6 +46,9 @@ class Sieve:
         self._rules = [Rule(text, "--no-keep-when") for text in filters.no_keep_when]
         self.needs_dimensions = bool(filters.min_width or filters.min_height) or any(
             rule.needs & {"width", "height"} for rule in self._rules
+        )
+        self.needs_answer = bool(self.needs_dimensions or filters.min_size or filters.max_size) or any(
+            rule.needs & {"size", "media_type"} for rule in self._rules
         )
         if filters.min_size and 0 < filters.max_size < filters.min_size:
             raise UsageError(

@@ -1,6 +1,6 @@
 """An address's row, and the reading of rows. Its life:
 
-         ┌─> READ, LISTED or MOVED
+         ┌─> READ, FILED, LISTED or MOVED
 QUEUED ──┼─> FAILED ───(--retry-failed)──> QUEUED
    ^     ├─> PARKED ───(the next run)────> QUEUED
    │     └─> SKIPPED
@@ -26,8 +26,9 @@ class State(IntEnum):
     SKIPPED = 2
     FAILED = 3
     MOVED = 4  # a redirect
-    LISTED = 5  # a sitemap or feed that was read
+    LISTED = 5  # a sitemap, feed or stylesheet that was read
     PARKED = 6  # queued, but not for this run
+    FILED = 7  # a file that was taken or listed
 
 
 class Address(Struct, gc=False):
@@ -46,6 +47,7 @@ class Address(Struct, gc=False):
     status: int | None = None
     target: int | None = None
     network: int = 0  # the guard's classes that its answer may have come from
+    place: int = 0  # that of its best way
     ways: list[Way] = []
 
 

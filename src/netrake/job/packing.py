@@ -3,6 +3,7 @@
 import msgspec
 from isal import isal_zlib
 
+from netrake.read.finds.values import Finds
 from netrake.read.links import Links
 from netrake.scope.ways import Way
 
@@ -11,6 +12,7 @@ _WORTH_PACKING = 2000  # below this, setting up the compressor costs more than t
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_links = msgspec.msgpack.Decoder(Links).decode
+_decode_finds = msgspec.msgpack.Decoder(Finds).decode
 
 pack_ways = _encode
 unpack_ways = msgspec.msgpack.Decoder(list[Way]).decode
@@ -28,6 +30,14 @@ def unpack_body(packed: bytes) -> bytes:
 
 def pack_links(links: Links) -> bytes:
     return pack_body(_encode(links))
+
+
+def pack_finds(finds: Finds) -> bytes:
+    return pack_body(_encode(finds))
+
+
+def unpack_finds(packed: bytes) -> Finds:
+    return _decode_finds(unpack_body(packed))
 
 
 def unpack_links(packed: bytes) -> Links:

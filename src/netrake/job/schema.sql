@@ -17,9 +17,10 @@ CREATE TABLE addresses (
     status INTEGER,
     target INTEGER,
     network INTEGER NOT NULL,
+    place INTEGER NOT NULL,
     ways BLOB NOT NULL
 );
-CREATE INDEX queue ON addresses (site, depth) WHERE state = 0;
+CREATE INDEX queue ON addresses (site, depth, place) WHERE state = 0;
 
 CREATE TABLE inputs (
     id INTEGER PRIMARY KEY,
@@ -60,6 +61,26 @@ CREATE TABLE bodies (
     head BLOB NOT NULL,
     body BLOB NOT NULL
 );
+
+CREATE TABLE finds (address INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+CREATE TABLE files (
+    seq INTEGER PRIMARY KEY,
+    address INTEGER NOT NULL UNIQUE,
+    path TEXT,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    type TEXT NOT NULL,
+    bytes INTEGER,
+    width INTEGER,
+    height INTEGER,
+    sha256 TEXT,
+    title TEXT,
+    markdown TEXT,
+    note TEXT
+);
+CREATE INDEX files_by_content ON files (sha256) WHERE sha256 IS NOT NULL;
+CREATE TABLE names (folded TEXT PRIMARY KEY, folder TEXT) WITHOUT ROWID;
+CREATE TABLE moves (partial TEXT UNIQUE, path TEXT NOT NULL, twin TEXT);
 
 CREATE TABLE pending (address INTEGER PRIMARY KEY);
 CREATE TABLE given (site TEXT, host TEXT, secure INTEGER NOT NULL, PRIMARY KEY (site, host)) WITHOUT ROWID;

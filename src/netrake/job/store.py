@@ -6,10 +6,32 @@ import time
 from collections.abc import Collection
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from netrake.job.addresses import Address, State, address_from
 from netrake.job.database import fact, set_fact
 from netrake.job.packing import pack_ways
 from netrake.reasons import Problem
+from netrake.scope.reach import Refusal
+from netrake.scope.ways import Way
+
+_ADD_FILE = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+class Taken(Struct, array_like=True, gc=False):
+    """A file that has passed the filters. With a digest it lies under its partial name; without, it is only listed."""
+
+    name: str
+    kind: str
+    media_type: str = ""
+    size: int | None = None
+    width: int | None = None
+    height: int | None = None
+    sha256: str | None = None
+    title: str | None = None
+    markdown: str | None = None
+    note: str | None = None
 
 
 class Store:
@@ -21,6 +43,7 @@ class Store:
         )
         self.run = db.cursor().execute  # for statements whose rows are fetched at once
         self.counts: list[int] = fact(db, "counts", [0] * len(State))  # by state; kept so that `status` is instant
+        self.files, self.bytes = fact(db, "files", (0, 0))
         self.live: dict[int, Address] = {}  # rows that the frontier holds, so that there is one object for each
         self.revised = False  # whether a page's root or depth changed after it was stored
         self._committed = db.total_changes
@@ -28,6 +51,7 @@ class Store:
     def commit(self) -> None:
         if self.db.total_changes != self._committed:
             set_fact(self.db, "counts", self.counts)
+            set_fact(self.db, "files", (self.files, self.bytes))
             set_fact(self.db, "written", time.time())
             self.run("COMMIT")
             self.run("BEGIN")
@@ -46,7 +70,7 @@ class Store:
 
     def queued(self, site: str, count: int) -> list[Address]:
         """A site's next addresses, nearest to a root first, apart from those held already."""
-        sql = "SELECT * FROM addresses INDEXED BY queue WHERE state = 0 AND site = ? ORDER BY depth, id LIMIT ?"
+        sql = "SELECT * FROM addresses INDEXED BY queue WHERE state = 0 AND site = ? " "ORDER BY depth, place, id LIMIT ?"
         return [address_from(row) for row in self.run(sql, (site, count)).fetchall() if row[0] not in self.live]
 
     def _address(self, row: tuple[Any, ...]) -> Address:
@@ -54,25 +78,15 @@ class Store:
 
     def add(self, new: Address) -> None:
         row = new.key, new.url, new.site, int(new.state), new.root, new.depth, new.parent, new.asked, new.redirects
-        sql = "INSERT INTO addresses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, ?)"
-        new.id = self.run(sql, (*row, new.reason, new.detail, pack_ways(new.ways))).lastrowid or 0
+        sql = "INSERT INTO addresses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, ?, ?)"
+        new.id = self.run(sql, (*row, new.reason, new.detail, new.place, pack_ways(new.ways))).lastrowid or 0
         self.counts[new.state] += 1
 
     def save_ways(self, address: Address) -> None:
-        self.run(
-            "UPDATE addresses SET url = ?, root = ?, depth = ?, parent = ?, asked = ?, redirects = ?, ways = ? "
-            "WHERE id = ?",
-            (
-                address.url,
-                address.root,
-                address.depth,
-                address.parent,
-                address.asked,
-                address.redirects,
-                pack_ways(address.ways),
-                address.id,
-            ),
-        )
+        row = address.url, address.root, address.depth, address.parent, address.asked, address.redirects, address.place
+        sql = """UPDATE addresses SET url = ?, root = ?, depth = ?, parent = ?, asked = ?, redirects = ?, place = ?,
+            ways = ? WHERE id = ?"""
+        self.run(sql, (*row, pack_ways(address.ways), address.id))
 
     def settle(self, address: Address, state: int, reason: str | None = None, detail: str | None = None) -> None:
         """Give an address its new state, and store what its answer said."""
@@ -102,6 +116,34 @@ class Store:
     def add_body(self, address: Address, head: bytes, body: bytes) -> None:
         self.run("INSERT OR REPLACE INTO bodies VALUES (NULL, ?, ?, ?, ?)", (address.id, time.time(), head, body))
 
+    def add_finds(self, address: Address, packed: bytes) -> None:
+        self.run("INSERT OR REPLACE INTO finds VALUES (?, ?)", (address.id, packed))
+
+    def add_file(self, address: Address, path: str | None, taken: Taken) -> None:
+        self.run(_ADD_FILE, (address.id, path, *astuple(taken)))
+        self.files += 1
+        self.bytes += taken.size or 0
+
+    def add_decided(self, way: Way, decided: list[tuple[str, str, Taken | Refusal]]) -> None:
+        """New local files, by key and address, that were listed or refused with no visit."""
+        number = self.run("SELECT coalesce(max(id), 0) FROM addresses").fetchone()[0]
+        listed, refused, files = [], [], []
+        for number, (key, url, fate) in enumerate(decided, number + 1):  # noqa: B020
+            if isinstance(fate, Taken):
+                listed.append((number, key, url, way.root))
+                files.append((number, fate.name, fate.kind, fate.media_type, fate.size))
+                self.bytes += fate.size or 0
+            else:
+                refused.append((number, key, url, way.root, *fate))
+        # What is the same for all is written into the statement, as binding a value costs more than storing it.
+        sql = f"INSERT INTO addresses VALUES (?, ?, ?, '', %d, ?, {way.depth:d}, NULL, NULL, 0, %s, NULL, NULL, 0, 0, x'90')"
+        self.db.executemany(sql % (State.FILED, "NULL, NULL"), listed)
+        self.db.executemany(sql % (State.SKIPPED, "?, nullif(?, '')"), refused)
+        self.db.executemany("INSERT INTO files (address, name, kind, type, bytes) VALUES (?, ?, ?, ?, ?)", files)
+        self.counts[State.FILED] += len(listed)
+        self.counts[State.SKIPPED] += len(refused)
+        self.files += len(files)
+
     def requeue(self, state: State) -> None:
         """Put every failed or parked address back in the queue."""
         if self.counts[state]:
@@ -114,7 +156,7 @@ class Store:
     def clear(self) -> None:
         for (table,) in self.run("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
             self.run(f"DELETE FROM {table}")
-        self.counts = [0] * len(State)
+        self.counts, self.files, self.bytes = [0] * len(State), 0, 0
 
     def forget_ways(self) -> None:
         """Start the walk afresh under new settings. What was fetched stays, and is walked with no request."""

@@ -37,9 +37,9 @@ class SiteRules:
         return False
 
 
-def reserved_by(site_file: bool, header: str, document: Document) -> str | None:
+def reserved_by(site_file: bool, header: str, document: Document | None) -> str | None:
     """The place that reserves this page, if one does. A later place overrides an earlier one."""
-    tag = next((content for name, content, _ in document.metas if name == "tdm-reservation"), "")
+    tag = next((content for name, content, _ in (document.metas if document else ()) if name == "tdm-reservation"), "")
     for place, value in (("a meta tag", tag), ("a header", header.partition(",")[0].strip())):
         if value in _MEANING:
             return place if _MEANING[value] else None

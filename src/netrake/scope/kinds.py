@@ -4,14 +4,15 @@ LOCAL_PAGE_ENDINGS = frozenset("html htm xhtml xht shtml".split())
 PAGE_ENDINGS = LOCAL_PAGE_ENDINGS | set("php php3 phtml asp aspx jsp jsf cfm cgi pl do action".split())
 
 # Endings that pages have too (.js as in /wiki/Node.js, .org, .txt, .md) are left to the site's answer.
+MAY_BE_DOCUMENT = frozenset({"txt", "md", "rst", "tex"})
 FILE_KINDS = {
     ending: kind
     for kind, endings in {
-        "pictures": "jpg jpeg jfif png gif webp avif svg svgz bmp ico tif tiff heic heif jxl psd",
+        "pictures": "jpg jpeg jpe jfif apng dng nef cr2 png gif webp avif svg svgz bmp ico tif tiff heic heif jxl psd",
         "video": "mp4 m4v webm mkv mov avi wmv flv mpg mpeg ogv 3gp m3u8 swf",
-        "audio": "mp3 m4a aac ogg oga opus wav flac wma mid",
-        "documents": "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub mobi djvu eps csv ics vcf",
-        "archives": "zip rar 7z tar gz tgz bz2 xz zst iso dmg exe msi apk deb rpm jar whl bin torrent",
+        "audio": "mp3 m4a aac ogg oga opus wav flac wma mid aiff amr",
+        "documents": "pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub mobi djvu eps csv tsv ics vcf",
+        "archives": "zip rar 7z cab lz4 tar gz tgz bz2 xz zst iso dmg exe msi apk deb rpm jar whl bin torrent",
         "other": "css woff woff2 ttf otf eot wasm",
     }.items()
     for ending in endings.split()
@@ -24,10 +25,14 @@ def ending_of(url: str) -> str:
     return ending.lower() if dot else ""
 
 
+def kind_of(url: str) -> str:
+    """The kind of file that the address alone shows, if any. A wiki's /File:Map.png is a page about the picture."""
+    kind = FILE_KINDS.get(ending_of(url), "")
+    return kind if kind and ":" not in url.partition("?")[0].rpartition("/")[2] else ""
+
+
 def is_file(url: str) -> bool:
     """Whether the address alone shows that it is no page."""
-    ending = ending_of(url)
     if url.startswith("file:"):
-        return bool(ending) and ending not in LOCAL_PAGE_ENDINGS
-    # A wiki's /File:Map.png is a page about the picture.
-    return ending in FILE_KINDS and ":" not in url.partition("?")[0].rpartition("/")[2]
+        return ending_of(url) not in ("", *LOCAL_PAGE_ENDINGS)
+    return bool(kind_of(url))

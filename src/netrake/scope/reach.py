@@ -12,6 +12,8 @@ from netrake.scope.patterns import Patterns
 from netrake.scope.ways import Area, Role, Way, Zone
 from netrake.settings import Settings, limit
 
+DOWNLOAD_DEPTH = 3
+
 _SIGN_OUT = re.compile(r"[/=](?:log|sign)[-_]?(?:out|off)(?:$|[/?&.])", re.IGNORECASE)
 
 
@@ -31,7 +33,10 @@ class Reach:
         if settings.folder_depth is not None and self.scope != "domain":
             self.scope = "host"
         self.follows_outside = settings.external == "follow"
-        self.lists_alone = settings.depth is None and settings.scope is None and settings.folder_depth is None
+        self.lists_alone = (settings.depth, settings.scope, settings.folder_depth, settings.mode) == (None,) * 4
+        self.depth = settings.depth
+        if settings.download and settings.depth is None and settings.folder_depth is None:
+            self.depth = DOWNLOAD_DEPTH
 
     def key(self, url: str) -> str:
         return normal_form(url, self.settings.ignore_case)
@@ -42,7 +47,7 @@ class Reach:
         return origin_of(url) + "/" if at_home and not url.startswith("file:") else url
 
     def root_way(self, url: str, root: str, listed: bool, opens: int) -> Way:
-        depth = 0 if listed and self.lists_alone else self.settings.depth
+        depth = 0 if listed and self.lists_alone else self.depth
         whole_host = self.scope == "folder" and split(url)[2] == "/"  # a bare host is never narrowed by a redirect
         area = Area("host" if whole_host else self.scope)
         return Way(Zone(Role.ROOT, area, depth if isinstance(depth, int) else None, 0, opens), root)
@@ -55,6 +60,9 @@ class Reach:
     def excluded(self, url: str) -> Refusal | None:
         pattern = self.exclude.match(url) if self.exclude else None
         return Refusal("excluded", pattern) if pattern else None
+
+    def ends_sign_in(self, url: str) -> bool:
+        return self.signed_in and bool(_SIGN_OUT.search(split(url)[2]))
 
     def follow(self, onward: Way, url: str, key: str, may_hop: bool = True) -> Way | Refusal:
         """Judge a link. `onward` is the way to its page with the link's step added, if it costs one."""
@@ -95,7 +103,7 @@ class Reach:
             return Refusal("file")
         if refusal:
             return refusal
-        if self.signed_in and _SIGN_OUT.search(rest):
+        if self.ends_sign_in(url):
             return Refusal("sign_out")
         trap = None if self.settings.ignore_traps else traps.in_address(rest)
         return Refusal("trap", trap) if trap else way

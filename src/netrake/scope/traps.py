@@ -15,6 +15,7 @@ from netrake.scope.address import split
 
 MOST_FOLDERS = 60
 MOST_REPEATS_OF_A_FOLDER = 5
+MOST_NESTED = 4  # as in /login?next=/login?next=…
 MOST_MIRRORS = 3  # pages in a row with the title and the very hrefs of the page before
 MOST_COPIES = 25
 MOST_EMPTY_DATES = 150  # more than ten years of months, should an archive look like a calendar
@@ -36,6 +37,7 @@ _MONTHLY = re.compile(rf"{_YEAR}[/_.-]w?\d|\d[./-]{_YEAR}|date|day|week|month|ye
 _TOKEN = re.compile(r"=(?=[\w-]*\d)[\w-]{16,}(?:&|$)")
 _PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]?\d", re.IGNORECASE)
 _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
+_QUERY_START = re.compile(r"(?:\?|%(?:25)*+3F)[\w-]++(?:=|%(?:25)*+3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 # Numbers that no date explains: a picture's, or a decimal that is neither a date nor what the page took to make.
 _FIGURE = re.compile(
@@ -62,7 +64,9 @@ class Likeness(Struct, array_like=True, gc=False):
 
 
 def in_address(rest: str) -> str | None:
-    """A trap that shows in the path alone."""
+    """A trap that shows in the address alone."""
+    if len(rest) > 40 and "?" in rest and len(_QUERY_START.findall(rest)) > MOST_NESTED:
+        return "an address that keeps nesting itself in its query"
     if rest.count("/") > MOST_REPEATS_OF_A_FOLDER:
         folders = rest.partition("?")[0].split("/")
         if len(folders) > MOST_FOLDERS:

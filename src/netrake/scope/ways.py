@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+TURN = 1 << 20
+
 
 class Role(IntEnum):
     """Why an address is wanted."""
@@ -12,6 +14,8 @@ class Role(IntEnum):
     ROOT = 1  # a page whose area is not known until its redirects end
     SITEMAP = 2
     CHECK = 3  # for its status alone
+    FILE = 4
+    STYLE = 5  # a stylesheet, for the pictures that it names
 
 
 class Area(Struct, frozen=True, array_like=True, gc=False):
@@ -22,7 +26,7 @@ class Area(Struct, frozen=True, array_like=True, gc=False):
     path: str = ""
 
 
-class Zone(Struct, frozen=True, array_like=True, gc=False):
+class Zone(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """All that decides which links of a page are followed, apart from the steps taken.
 
     Roots with equal zones share their work, so a list of a thousand addresses on one host walks it once.
@@ -33,23 +37,27 @@ class Zone(Struct, frozen=True, array_like=True, gc=False):
     most_steps: int | None  # None is unlimited
     hops: int = 0  # sites away from the root
     opens: int = 0  # the guard's classes of address
+    mode: str = ""  # of a download, or a later stage of that mode
 
 
-class Way(Struct, frozen=True, array_like=True, gc=False):
+class Way(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     zone: Zone
     root: str
     depth: int = 0  # links followed from the root
     steps: int = 0  # of those, the ones inside this zone
+    place: int = 0  # in a listing or thread: TURN for each page before it, plus its place on its page
+    hint: str = ""  # the kind of file that the markup promises
+    text: str = ""  # the link's text, where a rule asks for it
 
 
-def rank(way: Way) -> tuple[bool, int, int]:
+def rank(way: Way) -> tuple[bool, int, int, int]:
     """Lower is better: the way that an address's row shows."""
-    return way.zone.role is Role.CHECK, way.zone.hops, way.depth
+    return way.zone.role is Role.CHECK, way.zone.hops, way.depth, way.place
 
 
 def merged(ways: list[Way], new: Way) -> list[Way] | None:
     """The ways, best first, with the new one among them; None if it adds nothing."""
-    if any(way.zone == new.zone and way.steps <= new.steps for way in ways):
+    if any(way.zone == new.zone and (way.steps, way.place) <= (new.steps, new.place) for way in ways):
         return None
     return sorted([*(way for way in ways if way.zone != new.zone), new], key=rank)
 
@@ -59,4 +67,4 @@ def wanted_as(ways: list[Way]) -> Role:
     if len(ways) == 1:
         return ways[0].zone.role
     roles = {way.zone.role for way in ways}
-    return next(role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.CHECK) if role in roles)
+    return next(role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.CHECK) if role in roles)

@@ -51,35 +51,3 @@ def spellings(url: str) -> list[str]:
     name = name_of(host)
     hosts = [host] if is_ip(name) or name.startswith("www.") or "." not in name else [host, "www." + host]
     return [f"{scheme}://{each}{rest}" for scheme in ("https", "http") for each in hosts]
-
-
-class Found(NamedTuple):
-    url: str
-    level: int
-    kind: str  # "page", "file", "depth" for a folder that is too deep, or else what went wrong
-
-
-def walk_folder(url: str, most_levels: float, leave_out: Path) -> Iterator[Found]:
-    """Everything in a local folder, by name. Linked folders are not entered, so the walk ends."""
-    stack = [(str(path_of(url)), 0)]
-    while stack:
-        folder, level = stack.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            yield Found(file_url(folder) + "/", level, error.strerror or "it cannot be listed")
-            continue
-        deeper = []
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                yield Found(
-                    file_url(entry.path),
-                    level,
-                    "page" if ending_of(entry.name.replace("?", "")) in LOCAL_PAGE_ENDINGS else "file",
-                )
-            elif level >= most_levels:
-                yield Found(file_url(entry.path) + "/", level + 1, "depth")
-            elif entry.path != str(leave_out):
-                deeper.append((entry.path, level + 1))
-        stack += reversed(deeper)

@@ -1,0 +1,69 @@
+"""The coordinator's side of a download: what a visit is told about a file, and what becomes of one that it took."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from netrake.engine.frontier import Entry
+from netrake.engine.messages import Purpose, Take
+from netrake.fetch.local import media_type_of, path_of
+from netrake.files.names import folders_for, name_for, safe_part
+from netrake.files.sniff import kind_of_type
+from netrake.job.addresses import Address, State
+from netrake.job.filing import Filing
+from netrake.job.folder import Folder
+from netrake.job.store import Store, Taken
+from netrake.scope.address import site_of, split
+from netrake.scope.gathering import LEAST_IN_FORUM, Gathering
+from netrake.scope.ways import Role
+
+
+class Harvest:
+    def __init__(self, store: Store, folder: Folder, gathering: Gathering) -> None:
+        self._store, self._gathering, self._settings = store, gathering, gathering.settings
+        self._note = folder.note
+        self.filing = Filing(store, folder, self._settings.keep_folders)
+
+    def order(self, address: Address, purpose: Purpose, plain: bool = False) -> Take:
+        """How to treat the answer if it is a file."""
+        url = address.url
+        way = next((way for way in address.ways if way.zone.role is Role.FILE), address.ways[0])
+        kind = self._gathering.kind_of(url) or ("" if address.site else kind_of_type(media_type_of(url)))
+        always = purpose is Purpose.ROOT or (kind == "pages" and self._settings.save_pages)
+        least = LEAST_IN_FORUM if all(way.zone.mode == "forum" for way in address.ways) else 0
+        return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain)
+
+    def referer(self, entry: Entry, address: Address) -> str | None:
+        """As browsers send it: another site learns the origin alone, and plain http learns nothing of https."""
+        asked = address.asked or address.id
+        sql = "SELECT coalesce((SELECT url FROM addresses WHERE id = ?), (SELECT page FROM inputs WHERE address = ?))"
+        page = None if entry.without_referer else self._store.run(sql, (address.parent, asked)).fetchone()[0]
+        if not page or not page.isascii() or not page.isprintable():
+            return None
+        scheme, host, _ = split(page)
+        if scheme == "file" or (scheme == "https" and entry.url.startswith("http:")):
+            return None
+        return str(page) if site_of(host) == address.site else f"{scheme}://{host}/"
+
+    def needs_no_request(self, address: Address, purpose: Purpose) -> bool:
+        """With --list-only, an address may tell all that the filters ask."""
+        if not self._settings.list_only or purpose not in (Purpose.FILE, Purpose.ROOT) or not address.site:
+            return False
+        take = self.order(address, purpose)
+        return bool(take.kind) and (take.always or not (take.least or self._gathering.sieve.needs_answer))
+
+    def list_unasked(self, address: Address) -> None:
+        self.keep(address, Taken(name_for(address.url, None, "", ""), self._gathering.kind_of(address.url)))
+
+    def keep(self, address: Address, taken: Taken) -> None:
+        if address.state != State.READ:
+            self._store.settle(address, State.FILED)
+        self.filing.add(address, taken, self._folders(address) if self._settings.keep_folders else [])
+        if taken.note:
+            self._note(f"{address.url}: {taken.note}")
+
+    def _folders(self, address: Address) -> list[str]:
+        if address.site:
+            return folders_for(address.url)
+        top, folder = path_of(address.root.rpartition("/")[0]), path_of(address.url).parent
+        parts = [top.name, *folder.relative_to(top).parts] if folder.is_relative_to(top) else []
+        return [safe_part(part) for part in parts if part]
