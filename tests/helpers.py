@@ -1,8 +1,11 @@
 """Running netrake as a user does."""
 
+import csv
+import json
 import subprocess
 import sys
-from contextlib import suppress
+import time
+from contextlib import contextmanager, suppress
 
 import netrake
 
@@ -37,3 +40,46 @@ def paths(job, table="pages", column="url"):
 def reasons(job, table="skipped"):
     """Each skipped or failed path with its reason or code."""
     return {path_of(row["url"]): row["reason" if table == "skipped" else "code"] for row in job.rows(table)}
+
+
+@contextmanager
+def running(*arguments, **options):
+    """The command line in the background, with its messages in a pipe. It is killed if it outlasts the block."""
+    with subprocess.Popen([*NETRAKE, *map(str, arguments)], stderr=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+    return result
+
+
+def refusal(done, code=2):
+    """The one line that a refused command printed."""
+    assert (done.returncode, done.stdout) == (code, ""), done.stderr
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("netrake: ")
+    return line
+
+
+def read_table(file):
+    """An exported file's rows, read by a library other than the one that wrote it."""
+    if file.suffix == ".jsonl":
+        return [json.loads(line) for line in file.read_bytes().splitlines()]
+    if file.suffix == ".csv":
+        with file.open(encoding="utf-8", newline="") as lines:
+            return list(csv.DictReader(lines))
+    if file.suffix == ".parquet":
+        import pyarrow.parquet
+
+        return pyarrow.parquet.read_table(file).to_pylist()
+    import openpyxl
+
+    header, *rows = openpyxl.load_workbook(file).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]

@@ -1,25 +1,30 @@
 """`crawl`, the Python face of the engine."""
 
+import asyncio
 import os
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, aclosing
+from pathlib import Path
 from typing import Any, ParamSpec
 
 from netrake.engine.opening import OpenJob, start
 from netrake.engine.stream import blocking, records
 from netrake.errors import NothingRead
+from netrake.job.folder import Folder
 from netrake.job.summary import Summary
 from netrake.page import Page, decode_page
 from netrake.settings import Settings, checked
 
+TIME_TO_LET_GO = 2.0  # seconds that a run may take to stop
 P = ParamSpec("P")
 
 
 class Crawl:
     """A crawl that runs as it is iterated over, with `for` or `async for`. Leaving the loop stops it, resumably."""
 
-    def __init__(self, opening: Callable[[], AbstractContextManager[OpenJob]]) -> None:
-        self._opening = opening
+    def __init__(self, opening: Callable[[], AbstractContextManager[OpenJob]], folder: Folder | None) -> None:
+        self._opening, self._folder = opening, folder
         self.summary: Summary | None = None  # set when the run ends
 
     def __iter__(self) -> Iterator[Page]:
@@ -27,6 +32,7 @@ class Crawl:
             yield from map(decode_page, batch)
 
     async def __aiter__(self) -> AsyncIterator[Page]:
+        await self._wait_for_a_loop_just_left()
         async with aclosing(self._batches()) as batches:
             async for batch in batches:
                 for line in batch:
@@ -38,6 +44,12 @@ class Crawl:
             pass
         assert self.summary
         return self.summary
+
+    async def _wait_for_a_loop_just_left(self) -> None:
+        """After `break`, Python closes an async generator only in later turns of the event loop."""
+        folder, until = self._folder, time.monotonic() + TIME_TO_LET_GO
+        while folder and folder.database.exists() and folder.is_running() and time.monotonic() < until:
+            await asyncio.sleep(0.02)
 
     async def _batches(self) -> AsyncGenerator[list[bytes], None]:
         async with aclosing(
@@ -61,4 +73,5 @@ def crawl(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> 
     With `output`, the job is kept in that folder and the same call resumes it. Without, it is temporary.
     """
     given = checked({"sources": (*checked({"sources": sources})["sources"], *more), **settings})
-    return Crawl(lambda: start(given, temporary=not given.get("output")))
+    folder = Folder(Path(given["output"])) if "output" in given else None
+    return Crawl(lambda: start(given, temporary=not folder), folder)

@@ -20,6 +20,7 @@ Unlimited = Literal["unlimited"]
 
 SOURCES, REACH, LIMITS = "Sources", "Where a job may go", "Limits"
 MANNERS, NETWORK, READING, OUTPUT = "Manners", "Network", "What is read", "Output"
+REPLAYED = ("records", "induce", "fields", "field", "markdown")  # these change for all pages or for none
 
 
 class About(NamedTuple):
@@ -191,12 +192,22 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def changed(settings: Settings, given: Mapping[str, Any]) -> Settings:
-    """`settings` with checked values laid over them. Repeatable settings add up."""
+    """`settings` with checked values laid over them. Repeatable ones add up, but hold one value for each name."""
     new = dict(given)
     for name, value in given.items():
-        if described()[name].repeatable:
-            new[name] = (*(old for old in getattr(settings, name) if old not in value), *value)
+        setting = described()[name]
+        if setting.repeatable and not set(value) <= set(getattr(settings, name)):
+            renewed = {_key_of(setting, item) for item in value}
+            new[name] = (*(old for old in getattr(settings, name) if _key_of(setting, old) not in renewed), *value)
+        elif setting.repeatable:
+            del new[name]
     return msgspec.structs.replace(settings, **new)
+
+
+def _key_of(setting: Setting, item: str) -> str:
+    if setting.name == "header":
+        return item.partition(":")[0].strip().lower()
+    return item.partition("=")[0].strip() if setting.about.value.startswith("NAME=") else item
 
 
 _UNITS = {"SECONDS": {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}, "BYTES": {"kb": 1e3, "mb": 1e6, "gb": 1e9}}
@@ -207,7 +218,7 @@ def _convert(setting: Setting, value: Any) -> Any:
     if setting.name == "fields":  # the job holds the fields themselves, so it does not change with the file
         from netrake.read.fields import load_fields
 
-        return load_fields(value).to_dict()
+        return None if value is False else load_fields(value).to_dict()
     if setting.repeatable:
         if setting.name == "header" and isinstance(value, Mapping):
             value = [f"{name}: {text}" for name, text in value.items()]
@@ -236,6 +247,8 @@ def _convert(setting: Setting, value: Any) -> Any:
         raise UsageError(
             f"{setting.flag} takes {wanted if setting.about.value else 'true or false'}, not {value!r}."
         ) from None
-    if setting.about.path and plain != "-":
+    if setting.about.path and not plain:  # such as a shell variable that is not set
+        raise UsageError(f"{setting.flag} takes a path, and got an empty one.")
+    if setting.about.path and (plain != "-" or setting.name != "lists"):
         return os.path.abspath(os.path.expanduser(plain))  # noqa: PTH100, PTH111  (pathlib would slow --help)
     return plain

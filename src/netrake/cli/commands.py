@@ -11,8 +11,7 @@ from netrake.version import VERSION
 
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
 _FOR_FETCHING = ("Manners", "Network")
-_REPLAYED = ("records", "induce", "fields", "field", "markdown")
-_FOR_READING = (*_REPLAYED, "respect_tdm")
+_FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
@@ -66,7 +65,7 @@ def extract(**flags: Any) -> int:
     return print_records(start(given(flags) | {"keep_pages": False}, temporary=True), sys.stdout.buffer)
 
 
-@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name not in _NOT_FOR_RESUME)
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name not in _NOT_FOR_RESUME, changes=True)
 @click.argument("job")
 @click.option("--retry-failed", is_flag=True, help="Ask again for the addresses that failed.")
 @quiet
@@ -86,11 +85,14 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
 
 
 @netrake.command(
-    cls=SettingsCommand, takes=lambda setting: setting.name in (*_FOR_READING, "export", "table", "columns")
+    cls=SettingsCommand,
+    takes=lambda setting: setting.name in (*_FOR_READING, "export", "table", "columns"),
+    changes=True,
 )
 @click.argument("job")
+@click.option("--no-fields", is_flag=True, help="Drop the fields that the job has so far.")
 @quiet
-def replay(job: str, quiet: bool, **flags: Any) -> None:
+def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
     """Read a job's kept pages again, with no request.
 
     \b
@@ -103,6 +105,8 @@ def replay(job: str, quiet: bool, **flags: Any) -> None:
     from netrake.engine.replay import replay
     from netrake.job.folder import Folder
 
+    if no_fields and not flags["fields"]:
+        flags["fields"] = False
     with Count() as count:
         summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), None if quiet else count.show))
     for line in () if quiet else summary.lines():
@@ -128,7 +132,7 @@ def learn(want: tuple[str, ...], file: str | None, **flags: Any) -> None:
     if file:
         learned.fields.save(file)
     else:
-        click.echo(learned.fields.to_toml(), nl=False)
+        click.echo(learned.fields.to_toml().encode(), nl=False)  # TOML is UTF-8, whatever the locale
     for line in learned.lines():
         say(line)
     if file:

@@ -14,9 +14,10 @@ _SHORT = {"output": "-o", "header": "-H"}
 class SettingsCommand(click.Command):
     """Its flags are made only when it is the command that was asked for, which keeps `netrake --help` quick."""
 
-    def __init__(self, *args: Any, takes: Callable[["Setting"], bool], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, takes: Callable[["Setting"], bool], changes: bool = False, **kwargs: Any) -> None:
+        """A command that `changes` a job can also turn each switch off."""
         super().__init__(*args, **kwargs)
-        self._takes = takes
+        self._takes, self._changes = takes, changes
         self._groups: dict[str, str] = {}
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
@@ -25,7 +26,7 @@ class SettingsCommand(click.Command):
 
             for setting in described().values():
                 if setting.name != "sources" and self._takes(setting):
-                    self.params.append(_option(setting))
+                    self.params.append(_option(setting, self._changes))
                     self._groups[setting.name] = setting.about.group
         return super().get_params(ctx)
 
@@ -44,12 +45,13 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None and value != ()}
 
 
-def _option(setting: "Setting") -> click.Option:
+def _option(setting: "Setting", changes: bool) -> click.Option:
     text, names = setting.about.help, [setting.name, *filter(None, [_SHORT.get(setting.name)])]
+    shows_default = bool(setting.default) and not changes  # there, the default is what the job has
     if not setting.about.value:
-        flag = f"{setting.flag}/--no-{setting.flag[2:]}" if setting.default else setting.flag
-        return click.Option([*names, flag], is_flag=True, default=None, help=text + " On by default." * setting.default)
-    if setting.default and setting.default != "unlimited":
+        flag = f"{setting.flag}/--no-{setting.flag[2:]}" if setting.default or changes else setting.flag
+        return click.Option([*names, flag], is_flag=True, default=None, help=text + " On by default." * shows_default)
+    if shows_default and setting.default != "unlimited":
         text += (
             f" Default: {setting.default:,g}."
             if isinstance(setting.default, float)

@@ -2,14 +2,18 @@
 
 import ipaddress
 import ssl
+from contextlib import closing
+from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
 from netrake.engine.messages import Brief
 from netrake.errors import UsageError
 from netrake.fetch.exchange import Connection
 from netrake.fetch.proxies import check_proxy
-from netrake.job.export import export_of
-from netrake.job.flat import fields_of
+from netrake.job.database import blank, set_fact
+from netrake.job.export import Export, export_of
+from netrake.job.flat import fields_of, reading_of
+from netrake.job.folder import shown
 from netrake.read.page import Wanted
 from netrake.scope.address import name_of, parse_typed, split
 from netrake.scope.reach import Reach
@@ -28,8 +32,8 @@ def check(settings: Settings) -> Brief:
         raise UsageError("--external-hops, --external-depth and --external-only need --external follow.")
     if not settings.user_agent.isprintable() or not settings.user_agent.strip():
         raise UsageError("--user-agent must be one line of text.")
-    if settings.export:
-        export_of(settings)
+    if export := export_of(settings):
+        _check_export(export, settings)
     elif settings.table or settings.columns:
         raise UsageError("--table and --columns describe the file that --export FILE writes. Add --export.")
     if settings.ca_file:
@@ -48,6 +52,17 @@ def check(settings: Settings) -> Brief:
     )
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
     return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm)
+
+
+def _check_export(export: Export, settings: Settings) -> None:
+    if export.path.exists() and any(Path(name).exists() and export.path.samefile(name) for name in settings.lists):
+        raise UsageError(f"--export would overwrite your list {shown(export.path)}. Give the export another name.")
+    if export.suffix == ".warc.gz" and not settings.keep_pages:
+        raise UsageError("A WARC holds the kept pages. Leave out --no-keep-pages, or export a table.")
+    if export.chosen and export.table not in ("inputs", "records"):  # theirs come from the list and the pages
+        with closing(blank()) as db:
+            set_fact(db, "reading", reading_of(settings))
+            export.columns(db)
 
 
 def _name_and_address(text: str) -> tuple[str, str]:

@@ -27,8 +27,12 @@ class Progress:
 class Meter:
     def __init__(self, settings: Settings, store: Store, frontier: Frontier, pace: Pace) -> None:
         self._settings, self._store, self._frontier, self._pace = settings, store, frontier, pace
-        self._samples: deque[tuple[float, int]] = deque()
-        self._pages_before = store.counts[State.READ]
+        self._samples: deque[tuple[float, int, int]] = deque()
+        self._answered_before = self._answered()
+
+    def _answered(self) -> int:
+        """A failure or a redirect shortens the queue as a page does."""
+        return sum(self._store.counts[state] for state in (State.READ, State.FAILED, State.MOVED))
 
     def is_quick(self) -> bool:
         """Whether the manners allow a rate at which reading, and not waiting, is the limit."""
@@ -38,10 +42,11 @@ class Meter:
     def read(self, now: float, flying: int) -> Progress:
         counts, settings = self._store.counts, self._settings
         pages, queued = counts[State.READ], counts[State.QUEUED]
-        self._samples.append((now, pages))
+        answered = self._answered()
+        self._samples.append((now, pages, answered))
         while len(self._samples) > 2 and self._samples[0][0] < now - WINDOW:
             self._samples.popleft()
-        then, pages_then = self._samples[0]
+        then, pages_then, answered_then = self._samples[0]
         rate = (pages - pages_then) / (now - then) if now > then else 0.0
 
         to_do = min(queued, limit(settings.max_pages) - pages)
@@ -61,7 +66,7 @@ class Meter:
                         f"--delay {gap:g}" if gap == settings.delay else f"the Crawl-delay of {site}, {gap:g} s",
                     )
         paced, cause = max(*estimates, longest)
-        measured = to_do / rate if rate else 0.0
+        measured = to_do * (now - then) / (answered - answered_then) if answered > answered_then else 0.0
         if measured > 3 * paced:  # most of the time goes on answers, not on pauses
             cause = (
                 f"--concurrency {settings.concurrency}"
@@ -70,7 +75,7 @@ class Meter:
                 if crowded
                 else ""
             )
-        left = max(paced, measured if measured > 3 * paced or pages - self._pages_before > 20 else 0.0)
+        left = max(paced, measured if measured > 3 * paced or answered - self._answered_before > 20 else 0.0)
         return Progress(
             pages,
             queued + counts[State.PARKED],

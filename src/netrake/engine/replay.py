@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from netrake.engine.checks import check
+from netrake.engine.identity import changed_job
 from netrake.engine.messages import Kept, Outcome, Purpose, Visit
 from netrake.engine.reservations import stored_rules
 from netrake.engine.workers import Crew, spare_cores
@@ -23,7 +24,7 @@ from netrake.job.folder import Folder
 from netrake.job.store import Store
 from netrake.job.summary import Summary
 from netrake.scope.address import origin_of
-from netrake.settings import OUTPUT, READING, Settings, changed, checked, described, names_in
+from netrake.settings import OUTPUT, READING, Settings, checked, described, names_in
 from netrake.text import counted
 
 AT_ONCE = 32
@@ -39,17 +40,15 @@ async def replay(
     for name in values.keys() - TAKES:
         raise UsageError(f"replay asks for nothing, so {described()[name].flag} does not apply. Use it with resume.")
     with _held(folder) as store:
-        settings = Settings(**folder.read_settings())
-        if "fields" in values:  # a new fields file replaces all the old fields
-            settings = replace(settings, field=())
-        if values.keys() & {"export", "induce", "fields"}:
-            settings = replace(settings, table=None, columns=None)
-        settings = changed(settings, values)
+        settings = _laid_over(Settings(**folder.read_settings()), values)
+        export = export_of(settings)
         kept = store.run("SELECT count(*) FROM bodies JOIN pages USING (address)").fetchone()[0]
         if not kept:
             raise JobError(f"{folder.name} has no kept pages. Crawl into a new folder without --no-keep-pages.")
         unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, on_page)
         set_fact(store.db, "reading", reading_of(settings))
+        if export and export.chosen:
+            export.columns(store.db)  # while a refusal still changes nothing
         store.commit()
         folder.write_settings(settings)
         folder.note(f"replayed {counted(kept, 'kept page')}")
@@ -60,10 +59,16 @@ async def replay(
             result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
         result.notes += summary.missed_fields(store.db)
         result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason == "tdm_reserved"]
-        if export := export_of(settings):
+        if export:
             store.db.commit()
             result.exported = export.write(store.db)
         return result
+
+
+def _laid_over(stored: Settings, values: Mapping[str, Any]) -> Settings:
+    if "fields" in values:  # a new fields file replaces all the old fields
+        stored = replace(stored, field=())
+    return changed_job(stored, values)
 
 
 @contextmanager

@@ -28,8 +28,6 @@ class Run:
         self.job, settings = job, job.settings
         self.coordinator = Coordinator(job, follow)
         self._export = export_of(settings)
-        if self._export and self._export.chosen and self._export.table not in ("inputs", "records"):  # known later
-            self._export.columns(job.store.db)
         self._growing = (
             Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
         )

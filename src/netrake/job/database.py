@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from isal.igzip_lib import IsalError
 
 from netrake.errors import JobError
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"NRAK")
+_GARBLED = (msgspec.DecodeError, json.JSONDecodeError, IsalError)  # a stored value that SQLite cannot check
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
@@ -24,9 +26,8 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
     )
     try:
         if create and not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
-            schema = Path(__file__).with_name("schema.sql").read_text()
             db.executescript(
-                f"""PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {schema}
+                f"""PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_schema()}
                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"""
             )
         version = db.execute("PRAGMA user_version").fetchone()[0]
@@ -40,6 +41,17 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def blank() -> sqlite3.Connection:
+    """An empty job in memory, to ask what its tables would hold."""
+    db = sqlite3.connect(":memory:")
+    db.executescript(_schema())
+    return db
+
+
+def _schema() -> str:
+    return Path(__file__).with_name("schema.sql").read_text()
 
 
 def fact(db: sqlite3.Connection, name: str, default: Any = None) -> Any:
@@ -56,7 +68,7 @@ def explained(folder: Path) -> Iterator[None]:
     """Turn a failure of the disk or the database into a `JobError`."""
     try:
         yield
-    except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
+    except (sqlite3.Error, OSError, *_GARBLED) as error:
         name = getattr(error, "sqlite_errorname", "")
         if (
             name == "SQLITE_FULL"
@@ -66,7 +78,7 @@ def explained(folder: Path) -> Iterator[None]:
             message = f"The disk is full. What {folder} had stored is safe: make room, then run the same command again."
         elif (
             name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-            or isinstance(error, msgspec.DecodeError)
+            or isinstance(error, _GARBLED)
             or "no such" in str(error)
         ):
             message = (

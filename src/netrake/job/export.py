@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ import msgspec
 
 from netrake.errors import JobError, UsageError
 from netrake.job.database import fact
-from netrake.job.flat import reading_of
+from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
@@ -35,6 +35,7 @@ class Exported:
     table: str
     rows: int
     cut_cells: int = 0  # those longer than a spreadsheet allows
+    hint: str = ""  # why the file has no rows
 
 
 class Export:
@@ -67,7 +68,8 @@ class Export:
             return []
         known = TABLES[self.table].columns(db)
         for name in self.chosen:
-            if name not in known and not (name.startswith("meta.") and self.table in ("pages", "inputs")):
+            is_meta = name.startswith("meta.") or name == OTHER_META
+            if name not in known and not (is_meta and self.table in ("pages", "inputs")):
                 near = difflib.get_close_matches(name, known, 1)
                 hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known[:30])}."
                 raise UsageError(f"The table {self.table} has no column '{name}'. {hint}")
@@ -80,7 +82,8 @@ class Export:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as partial:
-                return self._write(db, partial, give_up)
+                written = self._write(db, partial, give_up)
+            return written if written.rows else replace(written, hint=_why_empty(db, self.table))
         except sqlite3.OperationalError as error:
             raise Abandoned if give_up() else error from None
         except OSError as error:
@@ -143,9 +146,12 @@ class Growing:
 
     def __init__(self, export: Export, db: sqlite3.Connection) -> None:
         self._export, self._db = export, db
-        self._target = partial_of(export.path)  # until it has caught up with the job
+        self._begin()
+
+    def _begin(self) -> None:
+        self._target = partial_of(self._export.path)  # until it has caught up with the job
         self._columns: list[str] | None = None
-        self._cursor = self.rows = 0
+        self._cursor = self.rows = self._size = 0
 
     def grow(self, seconds: float) -> bool:
         """Append what is new, for about this long. True if the file is now complete."""
@@ -161,12 +167,14 @@ class Growing:
 
     def _grow(self, until: float) -> bool:
         export = self._export
+        if self._columns is not None and not (self._target.exists() and self._target.stat().st_size == self._size):
+            self._begin()  # it was moved or saved over
         if self._columns is None:
             if not self._db.execute("SELECT 1 FROM pages LIMIT 1").fetchone():
                 return False
             columns = export.chosen or export.columns(self._db)
             export.path.parent.mkdir(parents=True, exist_ok=True)
-            self._target.write_bytes(csv_lines([columns]) if export.suffix == ".csv" else b"")
+            self._size = self._target.write_bytes(csv_lines([columns]) if export.suffix == ".csv" else b"")
             self._columns = columns
         lines, complete, last = [], True, self._cursor
         for cursor, line in export.lines(self._db, self._columns, last):
@@ -179,11 +187,19 @@ class Growing:
             last = cursor
         if lines:
             with self._target.open("ab") as file:
-                file.write(b"".join(lines))
+                self._size += file.write(b"".join(lines))
         self._cursor, self.rows = last, self.rows + len(lines)
         if complete and self._target != export.path:
             self._target = self._target.replace(export.path)
         return complete
+
+
+def _why_empty(db: sqlite3.Connection, table: str) -> str:
+    if table != "records" or not db.execute("SELECT 1 FROM pages LIMIT 1").fetchone():
+        return ""
+    if fact(db, "reading", {}).get("records"):
+        return "No page had such records. `netrake learn` works out fields from values that you see, for `replay`."
+    return "Records are read with --records, --induce or a fields file with rows. `netrake replay` adds them."
 
 
 def _until(give_up: Callable[[], bool], rows: Iterable[T]) -> Iterator[T]:

@@ -35,6 +35,7 @@ def reading_of(settings: Settings) -> dict[str, Any]:
         "table": "records" if settings.induce or fields.rows else "pages",
         "row_fields" if fields.rows else "fields": list(fields.fields),
         "markdown": settings.markdown,
+        "records": settings.records or settings.induce or bool(fields.rows),
     }
 
 

@@ -66,10 +66,14 @@ class Folder:
     def read_settings(self) -> dict[str, Any]:
         try:
             stored = tomllib.loads(self.toml.read_text("utf-8-sig"))
-            if not isinstance(version := stored.pop("format", FORMAT), int) or version > FORMAT:
+            if not isinstance(version := stored.pop("format", FORMAT), int):
+                raise ValueError(f"format takes a whole number, not {version!r}")
+            if version > FORMAT:
                 raise JobError(
                     f"{self.name} was written by a newer netrake (format {version}). Upgrade netrake to open it."
                 )
+            if not stored.get("sources") and not stored.get("lists"):
+                raise ValueError("it names no sources")
             return checked(stored)
         except (FileNotFoundError, ValueError) as error:
             cause = "it is missing" if isinstance(error, FileNotFoundError) else str(error).rstrip(".")

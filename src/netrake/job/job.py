@@ -68,7 +68,7 @@ class Job:
         from netrake.api import Crawl
         from netrake.engine.opening import resume
 
-        return Crawl(lambda: resume(self._folder, settings, retry_failed))
+        return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder)
 
     def replay(self, **settings: Any) -> Summary:
         """Read the kept pages again with these settings laid over the job's own. No request is made."""

@@ -130,8 +130,8 @@ def export_lines(exported: Exported) -> Iterator[str]:
     if exported.cut_cells:
         cells = counted(exported.cut_cells, "cell")
         yield f"{cells} passed a spreadsheet's limit and got cut and marked; .jsonl holds them whole."
-    if exported.table == "records" and not exported.rows:
-        yield "Records are read with --records, --induce or a fields file with rows. `netrake replay` adds them."
+    if exported.hint:
+        yield exported.hint
     if exported.path.suffix.lower() == ".csv":
         yield "The CSV is plain UTF-8. For Excel, export to .xlsx, which keeps accented letters right."
 

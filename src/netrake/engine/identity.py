@@ -1,0 +1,89 @@
+"""What makes a command the same job as before, and what may change once a job has begun."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from netrake.errors import UsageError
+from netrake.job.flat import reading_of
+from netrake.job.folder import Folder
+from netrake.settings import LIMITS, REACH, READING, REPLAYED, SOURCES, Settings, changed, described, names_in
+
+# What a job collects. The rest, such as its pace or its export, may differ in what is still the same command.
+_IDENTITY = names_in(SOURCES, REACH, LIMITS, READING)
+_FIXED = ("sources", "lists", "column", "ignore_case", "output")
+_IN_WORDS = {"sources": "the sources", "lists": "the list"}
+
+
+def command_of(settings: Settings, lists: Sequence[Path]) -> dict[str, Any]:
+    """A command as a job remembers it. A list counts by its content, so it may move or come through a pipe."""
+    return as_json(settings, _IDENTITY) | {"lists": [_digest(path) for path in lists]}
+
+
+def as_json(settings: Settings, names: list[str]) -> dict[str, Any]:
+    return {name: json.loads(json.dumps(getattr(settings, name))) for name in names}
+
+
+def continued(folder: Folder, settings: Settings, command: dict[str, Any], first: dict[str, Any]) -> Settings:
+    """The settings with which a command goes on with the folder's job. Raises UsageError if that is another job."""
+    if command == first and not folder.toml.exists():
+        return settings
+    stored = Settings(**folder.read_settings())
+    if command == first:  # what `resume` and `replay` changed since still applies
+        return replace(settings, **{name: getattr(stored, name) for name in _IDENTITY})
+    now = as_json(stored, _IDENTITY) | {"lists": first["lists"]}
+    if differing := [name for name in command if command[name] != now[name]]:
+        raise _different(folder, differing)
+    return settings
+
+
+def changed_job(stored: Settings, values: Mapping[str, Any]) -> Settings:
+    """A job's settings with new ones laid over them. A table is chosen for one file, and columns for one table."""
+    if values.get("export", stored.export) != stored.export:
+        stored = replace(stored, table=None, columns=None)
+    settings = changed(stored, values)
+    if "columns" not in values and _table_of(settings) != _table_of(stored):
+        return replace(settings, columns=None)
+    return settings
+
+
+def _table_of(settings: Settings) -> str:
+    return settings.table or str(reading_of(settings)["table"])
+
+
+def check_resumable(folder: Folder, stored: Settings, values: Mapping[str, Any]) -> None:
+    """Raises UsageError for a change that `resume` cannot make."""
+    wanted = changed(stored, values)
+    for name in values:
+        if getattr(wanted, name) == getattr(stored, name):
+            continue
+        if name in _FIXED:
+            raise UsageError(f"Once a job has begun, {_called(name)} cannot change. Start a new job with another -o.")
+        if name in REPLAYED:
+            raise UsageError(
+                f"A change of {_called(name)} would miss the pages read so far. Give it to "
+                f"`netrake replay {folder.name}`, which reads them again with no request, then resume."
+            )
+
+
+def _different(folder: Folder, differing: list[str]) -> UsageError:
+    changers = sorted({"replay" if name in REPLAYED else "resume" for name in differing})
+    commands = " and ".join(f"`netrake {changer} {folder.name}`" for changer in changers)
+    change = f"To change that job, use {commands} with the new flags. " if set(differing).isdisjoint(_FIXED) else ""
+    return UsageError(
+        f"{folder.name} holds a different job (it differs in {', '.join(map(_called, differing))}). "
+        f"{change}For a new job, give another folder with -o."
+    )
+
+
+def _called(name: str) -> str:
+    return _IN_WORDS.get(name) or described()[name].flag
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
