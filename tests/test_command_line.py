@@ -76,6 +76,13 @@ def test_a_limit_stops_the_job_and_the_offered_command_goes_on(site):
     assert "already finished" in crawl(site, "--max-pages=1").stderr
 
 
+def test_the_command_offered_for_a_group_also_lifts_the_limit_that_was_met(site):
+    said = crawl(site, "--max-pages-per-root=1").stderr
+    assert "--max-pages-per-root" in netrake.Job("job").why(site.url("/docs/a")).message
+    command(*advice(said, "take the largest group"))
+    assert "/blog/1" in paths(netrake.Job("job"))
+
+
 def test_the_same_command_on_a_finished_job_fetches_nothing_but_exports(site, tmp_path):
     assert crawl(site, "--quiet").stderr == ""
     requests = len(site.log)
@@ -145,7 +152,7 @@ def test_why_tells_the_rule_the_chain_and_the_flag(site):
         ("crawl URL --export out.csv --columns url,titel", "Did you mean title"),
         ("extract URL --field price=..[", "'price'"),
         ("crawl --from missing.txt", "no file"),
-        ("status nowhere", "not a job folder"),
+        ("status ~nowhere", "not a job folder"),
         ("crawll URL", "No such command"),
     ],
 )
@@ -176,7 +183,7 @@ def test_a_wrong_call_is_exit_2_with_one_line_and_leaves_nothing(site, tmp_path,
         ({"resolve": "name"}, "NAME=IP"),
         ({"cookies": "missing.txt"}, "cookies file"),
         ({"ca_file": "missing.pem"}, "PEM"),
-        ({"fields": "missing.toml"}, "fields file"),
+        ({"fields": "~missing.toml"}, "fields file"),
         ({"external_depth": 1}, "--external follow"),
         ({"column": "A"}, "--from"),
         ({"table": "links"}, "--export"),

@@ -73,6 +73,16 @@ def test_summary_columns_take_the_declared_value_then_the_guess(job, tmp_path):
     assert {"headline", "price"} <= set(shown["guessed"].split(", "))
 
 
+@pytest.mark.parametrize(("table", "rows"), [("pages", None), ("inputs", None), ("records", "h1")])
+def test_a_field_may_have_the_name_of_any_of_our_columns(tmp_path, table, rows):
+    names = ["status", "depth", "retries", "error", "url", "other_meta", "other_fields"]
+    (tmp_path / "a.html").write_text("<h1>Mine</h1>")
+    fields = {"rows": rows, "fields": {name: {"select": "." if rows else "h1"} for name in names}}
+    job = crawled(tmp_path / "job", tmp_path / "a.html", fields=fields)
+    (row,) = read_table(job.export(tmp_path / "out.parquet", table).path)
+    assert [row.get(f"fields.{name}") or row[name] for name in names] == ["Mine"] * len(names)
+
+
 def test_links_carry_what_became_of_their_targets(job):
     statuses = {path: row["status"] for path, row in by_path(job.rows("links")).items()}
     assert statuses == {"/declared": 200, "/shown": 200, "/old": 301, "/gone": 404, "/photo.jpg": "unchecked"}

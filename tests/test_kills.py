@@ -109,6 +109,18 @@ def test_a_run_ended_in_mid_request_goes_on_without_asking_again(tmp_path, end):
     assert exported(tmp_path / "out.csv") == ["/", "/2", "/3"]
 
 
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_extract_leaves_no_temporary_job(tmp_path, end):
+    with (
+        stuck_chain() as site,
+        running("extract", site.url("/2"), "--delay=0", env=os.environ | {"TMPDIR": str(tmp_path)}) as run,
+    ):
+        wait_for(lambda: site.asked("/2"))
+        run.send_signal(end)
+        assert run.wait(10) == 130
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_running_job_can_be_looked_at_but_not_run_again(tmp_path):
     job = tmp_path / "job"
     with stuck_chain() as site, running(*(call := ["crawl", site.url(), "--delay=0", "-o", job])):

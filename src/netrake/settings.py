@@ -250,5 +250,10 @@ def _convert(setting: Setting, value: Any) -> Any:
     if setting.about.path and not plain:  # such as a shell variable that is not set
         raise UsageError(f"{setting.flag} takes a path, and got an empty one.")
     if setting.about.path and (plain != "-" or setting.name != "lists"):
-        return os.path.abspath(os.path.expanduser(plain))  # noqa: PTH100, PTH111  (pathlib would slow --help)
+        return full_path(plain)
     return plain
+
+
+def full_path(typed: str | os.PathLike[str]) -> str:
+    """Not by pathlib, which would slow --help, and raises on a name such as ~old."""
+    return os.path.abspath(os.path.expanduser(typed))  # noqa: PTH100, PTH111

@@ -1,6 +1,7 @@
 """The command line: a thin face on the library. Data goes to stdout, and all else to stderr."""
 
 import os
+import signal
 import sys
 
 import click
@@ -11,6 +12,7 @@ from netrake.errors import NetrakeError, UsageError
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed then too
     try:
         code = netrake.main(prog_name="netrake", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:

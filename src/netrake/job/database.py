@@ -7,16 +7,17 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
-from isal.igzip_lib import IsalError
+from isal import isal_zlib
 
 from netrake.errors import JobError
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"NRAK")
-_GARBLED = (msgspec.DecodeError, json.JSONDecodeError, IsalError)  # a stored value that SQLite cannot check
+# From a stored value that SQLite cannot check. isal's stubs declare its error as an instance.
+_GARBLED = (msgspec.DecodeError, json.JSONDecodeError, cast(type[Exception], isal_zlib.error))
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:

@@ -17,7 +17,7 @@ from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
-from netrake.job.tables import NOT_YET, NUMERIC, TABLES, Rows
+from netrake.job.tables import NOT_YET, TABLES, Rows
 from netrake.job.writers import check_writable, csv_lines, write_table
 from netrake.settings import Settings
 
@@ -44,7 +44,7 @@ class Export:
     def __init__(self, path: Path, table: str | None = None, columns: str | None = None, usual: str = "pages") -> None:
         """`usual` is the job's table when none is named."""
         self.path = path
-        self.chosen = [name.strip() for name in (columns or "").split(",") if name.strip()]
+        self.chosen = list(dict.fromkeys(filter(None, map(str.strip, (columns or "").split(",")))))
         self.suffix = next((suffix for suffix in FORMATS if path.name.lower().endswith(suffix)), "")
         self.table = (table or ("pages" if self.suffix == ".warc.gz" else usual)).lower()
         if not self.suffix:
@@ -126,10 +126,7 @@ class Export:
                     sum(bool(file.write(line)) for _, line in _until(give_up, self.lines(db, columns, 0))),
                 )
         cells = (list(map(row.get, columns)) for _, row in _until(give_up, self._rows(db, columns)))
-        # A link's status may be a word, and a column of the user's may share a name with one of ours.
-        numeric = NUMERIC - set(
-            fact(db, "columns", []) if self.table == "inputs" else ["status"] * (self.table == "links")
-        )
+        numeric = TABLES[self.table].numeric(db)
         written = write_table(partial, self.suffix, columns, cells, numeric, self.table)
         return Exported(self.path, self.table, written.rows, written.cut_cells)
 

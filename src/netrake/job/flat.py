@@ -17,9 +17,9 @@ ANSWERS = (
     "title", "author", "published", "modified", "price", "currency", "availability", "brand", "sku", "gtin", "mpn",
     "rating", "type", "image", "language", "site_name", "publisher", "breadcrumb", "description", "url",
 )  # fmt: skip
-_RESERVED = frozenset({*FIXED, "guessed", "links", "markdown"})
 MOST_NAMED_COLUMNS = 200  # many sites together use thousands of names; the rarer ones share a column
 OTHER_META, OTHER_FIELDS = "other_meta", "other_fields"
+_RESERVED = frozenset({*FIXED, "guessed", "links", "markdown", "error", OTHER_META})
 
 
 def fields_of(settings: Settings) -> Fields | None:
@@ -107,7 +107,7 @@ def records_of(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[int, di
 
 
 def _field_column(name: str) -> str:
-    return f"fields.{name}" if name in ("url", "type") else name
+    return f"fields.{name}" if name in ("url", "type", OTHER_FIELDS) else name
 
 
 def record_columns(db: sqlite3.Connection) -> list[str]:

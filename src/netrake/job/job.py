@@ -16,6 +16,7 @@ from netrake.job.summary import Status, Summary, status_of
 from netrake.job.tables import TABLES
 from netrake.job.why import Why, explain
 from netrake.page import Page, decode_page
+from netrake.settings import full_path
 
 if TYPE_CHECKING:
     from netrake.api import Crawl
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 class Job:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.path = Path(folder).expanduser().absolute()
+        self.path = Path(full_path(folder))
         self._folder = Folder(self.path)
         self._folder.require()
 
@@ -46,7 +47,7 @@ class Job:
         """Write a table to a .csv, .xlsx, .jsonl or .parquet file, or the kept pages to a .warc.gz."""
         chosen = columns if isinstance(columns, str | None) else ",".join(columns)
         with self._reading() as db:
-            return Export(Path(file).expanduser().absolute(), table, chosen, _usual_table(db)).write(db)
+            return Export(Path(full_path(file)), table, chosen, _usual_table(db)).write(db)
 
     def pages(self) -> Iterator[Page]:
         """The record of each page, in the order read."""

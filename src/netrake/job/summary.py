@@ -65,7 +65,9 @@ class Summary:
             return "Nothing was read" + ("." if self.status.queued else ": the sources hold no page.")
         reason = REASONS[first.reason]
         said = first.detail if first.detail and (self.failed or first.reason.startswith("refused")) else reason.meaning
-        way_out = f" Way out: {reason.way_out}." if reason.way_out and "--" not in said else ""
+        way_out = (
+            f" Way out: {reason.way_out}." if reason.way_out and "--" not in said and first.reason != "file" else ""
+        )
         return f"Nothing could be read. {first.example}: {said.rstrip('.')} ({first.reason}).{way_out}"
 
     def lines(self) -> Iterator[str]:
@@ -101,16 +103,13 @@ class Summary:
 
     def _next_steps(self) -> Iterator[str]:
         job, steps = self.job, []
+        resume = f"netrake resume {job}" + (
+            f" {self.ending} unlimited" if self.ending.startswith("--max-pages") else ""
+        )
         if self.status.state != "done":
-            steps.append(
-                (
-                    f"netrake resume {job}"
-                    + (f" {self.ending} unlimited" if self.ending.startswith("--max-pages") else ""),
-                    "go on",
-                )
-            )
+            steps.append((resume, "go on"))
         if self.left_out:
-            steps.append((f"netrake resume {job} {self.left_out[0].flags}", "take the largest group left out"))
+            steps.append((f"{resume} {self.left_out[0].flags}", "take the largest group left out"))
         if self.status.pages and not self.exported:
             steps.append((f"netrake export {job} -o {self.table}.xlsx", f"a row for each {self.table[:-1]}"))
         if self.status.failed:

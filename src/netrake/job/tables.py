@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,13 +16,14 @@ from netrake.job.records import input_line, page_lines
 from netrake.scope.address import normal_form
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
-NUMERIC = frozenset({"depth", "status", "links", "retries"})
+_PAGE_NUMBERS = ("depth", "status", "links")
 NOT_YET = "queued: not read yet"
 
 
 class Table(NamedTuple):
     columns: Callable[[sqlite3.Connection], list[str]]
     rows: Callable[[sqlite3.Connection, list[str], int], Rows]  # (db, columns, the cursor to start after)
+    numeric: Callable[[sqlite3.Connection], Collection[str]] = lambda _: ()  # the columns of whole numbers
 
 
 def _pages(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
@@ -100,16 +101,16 @@ def _query(columns: str, sql: str) -> Table:
     def rows(db: sqlite3.Connection, _: list[str], after: int) -> Rows:
         return ((cursor, dict(zip(names, row, strict=True))) for cursor, *row in db.execute(sql, (after,)))
 
-    return Table(lambda _: names, rows)
+    return Table(lambda _: names, rows, lambda _: ("status", "retries"))
 
 
 _PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page FROM inputs WHERE address = a.id))"
 _ROOT = "coalesce(nullif(a.root, ''), a.url)"
 
 TABLES = {
-    "pages": Table(lambda db: flat.PageLayout(db).columns, _pages),
+    "pages": Table(lambda db: flat.PageLayout(db).columns, _pages, lambda _: _PAGE_NUMBERS),
     "records": Table(flat.record_columns, flat.record_rows),
-    "inputs": Table(_input_columns, _inputs),
+    "inputs": Table(_input_columns, _inputs, lambda db: list(map(_renamed(_own_columns(db)), _PAGE_NUMBERS))),
     "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),
     "redirects": _query(
         "url status to page root",

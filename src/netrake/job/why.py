@@ -60,12 +60,11 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
     if state in ("skipped", "failed"):
         problem = problem_of(end)
         return Why(address.url, state, problem.code, problem.message, _way_out(end, problem.code), chain, redirects)
-    message = (
-        "waiting for its turn"
-        if state == "queued"
-        else f"status {end.status or 200}, at depth {end.depth} from {end.root}"
-    )
-    return Why(address.url, state, None, message, "", chain, redirects)
+    if end.state == State.PARKED:
+        message = "set aside by --max-pages-per-root, or because its site must be left alone for now"
+        return Why(address.url, state, None, message, "resume, with a higher limit if it has one", chain, redirects)
+    message = f"status {end.status or 200}, at depth {end.depth} from {end.root}"
+    return Why(address.url, state, None, "waiting for its turn" if state == "queued" else message, "", chain, redirects)
 
 
 def _way_out(address: Address, code: str) -> str:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from netrake.errors import UsageError
 from netrake.read.fields.selectors import fault, is_xpath
+from netrake.settings import full_path
 
 _TAKE = re.compile(r"text|html|images|markdown|@[^\s@\"'<>/=]+")
 _QUICK_ATTRIBUTE = re.compile(r"(.*)(@[\w:.-]+)", re.DOTALL)
@@ -59,7 +60,7 @@ def load_fields(given: str | os.PathLike[str] | Mapping[str, Any] | Fields) -> F
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"fields are a file's path, a dict or what learn gave, not {type(given).__name__}")
     try:
-        return _checked(_from_table(_read_toml(Path(given).expanduser())))
+        return _checked(_from_table(_read_toml(Path(full_path(given)))))
     except UsageError as error:
         raise UsageError(f"{given}: {error}") from error
 
