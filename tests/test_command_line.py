@@ -21,6 +21,7 @@ PAGES = {
     "/blog/2": page("Two"),
     "/about": page("About"),
 }
+ROWS = {"rows": "li", "fields": {"price": {"select": "b"}}}
 DOCS = ["/docs/", "/docs/a", "/docs/b"]
 
 
@@ -189,6 +190,9 @@ def test_a_wrong_call_is_exit_2_with_one_line_and_leaves_nothing(site, tmp_path,
         ({"table": "links"}, "--export"),
         ({"export": "out.csv", "table": "link"}, "no table"),
         ({"export": "out.warc.gz", "keep_pages": False}, "--no-keep-pages"),
+        ({"export": "out.csv", "table": "inputs", "columns": "input,titel"}, "Did you mean title"),
+        ({"export": "out.csv", "fields": ROWS, "columns": "prise"}, "Did you mean price"),
+        ({"lists": ["-", "-"]}, "once"),
         ({"export": ""}, "--export"),
         ({"output": ""}, "--output"),
         ({"output": "pages.csv"}, "--export pages.csv"),

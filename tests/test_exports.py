@@ -198,6 +198,14 @@ def test_every_address_of_a_list_is_read_once(tmp_path, text):
         assert (paths(job), site.asked("/a")) == (["/a", "/b"], 1)
 
 
+def test_chosen_columns_of_inputs_may_be_the_lists_own(tmp_path):
+    with Site({"/": page("Acme")}) as site:
+        (tmp_path / "list.csv").write_text(f"Title,Site\nCEO,{site.url()}\n")
+        file = tmp_path / "out.jsonl"
+        crawled(tmp_path / "job", lists=tmp_path / "list.csv", export=file, table="inputs", columns="Title,page.title")
+    assert read_table(file) == [{"Title": "CEO", "page.title": "Acme"}]
+
+
 def test_two_columns_of_addresses_need_a_choice(tmp_path):
     with Site({"/a": page("A"), "/b": page("B")}) as site:
         (tmp_path / "list.csv").write_text(f"Shop,Blog\n{site.url('/a')},{site.url('/b')}\n")

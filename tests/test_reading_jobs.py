@@ -130,7 +130,7 @@ def test_replay_keeps_the_table_and_columns_that_the_user_chose(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"field": "p=a["}, {"export": "out.csv", "table": "records", "columns": "nope"}, {"depth": 1}]
+    "wrong", [{"field": "p=a["}, {"export": "out.csv", "induce": True, "columns": "nope"}, {"depth": 1}]
 )
 def test_a_refused_replay_changes_nothing(shop, wrong):
     job = crawled("job", shop.url())

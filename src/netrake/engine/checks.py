@@ -2,6 +2,7 @@
 
 import ipaddress
 import ssl
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def check(settings: Settings) -> Brief:
     """Raises UsageError, or gives what the run's visits share."""
     if not settings.sources and not settings.lists:
         raise UsageError("Nothing to read. Give an address, a file or a folder, or a list with --from FILE.")
+    if list(settings.lists).count("-") > 1:
+        raise UsageError("Standard input can be read only once. Give --from - once.")
     if settings.column and not settings.lists:
         raise UsageError("--column picks a column of a list. Give the list with --from FILE.")
     if settings.external != "follow" and (
@@ -59,9 +62,18 @@ def _check_export(export: Export, settings: Settings) -> None:
         raise UsageError(f"--export would overwrite your list {shown(export.path)}. Give the export another name.")
     if export.suffix == ".warc.gz" and not settings.keep_pages:
         raise UsageError("A WARC holds the kept pages. Leave out --no-keep-pages, or export a table.")
-    if export.chosen and export.table not in ("inputs", "records"):  # theirs come from the list and the pages
+    # Declared and induced records bring their own columns, and those of a list are known once it has been opened.
+    is_open_ended = export.table == "records" and (settings.records or settings.induce)
+    if not is_open_ended and export.table != "inputs":
+        check_columns(settings)
+
+
+def check_columns(settings: Settings, list_columns: Sequence[str] = ()) -> None:
+    """Raises UsageError if --columns names one that these settings and lists cannot give."""
+    if (export := export_of(settings)) and export.chosen:
         with closing(blank()) as db:
             set_fact(db, "reading", reading_of(settings))
+            set_fact(db, "columns", ["input", *list_columns])
             export.columns(db)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from netrake.engine.checks import check
+from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
 from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued
 from netrake.engine.messages import Brief
@@ -155,28 +155,32 @@ def _ready(
 
 
 def _take_lists(settings: Settings, stack: ExitStack) -> list[Path]:
-    if not settings.lists:
-        return []
-    scratch = _scratch(stack)
-    with explained(scratch):
-        return [_take_list(name, settings.column, scratch / str(number)) for number, name in enumerate(settings.lists)]
+    """Files that hold the lists, checked."""
+    paths, columns = [], []
+    for name in settings.lists:
+        from netrake.sources.lists import AddressList
+
+        paths.append(_rereadable(name, stack))
+        columns += AddressList(paths[-1], name, settings.column).columns
+    if (settings.table or "").lower() == "inputs":
+        check_columns(settings, columns)
+    return paths
 
 
-def _take_list(name: str, column: str | None, spool: Path) -> Path:
+def _rereadable(name: str, stack: ExitStack) -> Path:
     """A file that holds the list and can be read more than once, which stdin and pipes cannot."""
-    from netrake.sources.lists import AddressList
-
     path = Path(name)
-    if name != "-" and (path.is_dir() or not path.exists()):
-        raise UsageError(
-            f"There is no file {name}. --from takes a text, CSV or xlsx file of addresses, or - for stdin."
-        )
-    if name == "-" or not path.is_file():
+    with explained(path):
+        if name != "-" and path.is_file():
+            return path
+        if name != "-" and (path.is_dir() or not path.exists()):
+            raise UsageError(
+                f"There is no file {name}. --from takes a text, CSV or xlsx file of addresses, or - for stdin."
+            )
+        spool = _scratch(stack) / "list"
         with sys.stdin.buffer if name == "-" else path.open("rb") as source, spool.open("wb") as copy:
             shutil.copyfileobj(source, copy)
-        path = spool
-    AddressList(path, name, column)
-    return path
+        return spool
 
 
 def _read_cookies(settings: Settings) -> dict[str, bytes]:
