@@ -2,14 +2,19 @@
 
 import ipaddress
 import ssl
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
 from netrake.engine.messages import Brief
 from netrake.errors import UsageError
 from netrake.fetch.exchange import Connection
 from netrake.fetch.proxies import check_proxy
-from netrake.job.export import export_of
-from netrake.job.flat import fields_of
+from netrake.job.database import blank, set_fact
+from netrake.job.export import Export, export_of
+from netrake.job.flat import fields_of, reading_of
+from netrake.job.folder import shown
 from netrake.read.page import Wanted
 from netrake.scope.address import name_of, parse_typed, split
 from netrake.scope.reach import Reach
@@ -20,6 +25,8 @@ def check(settings: Settings) -> Brief:
     """Raises UsageError, or gives what the run's visits share."""
     if not settings.sources and not settings.lists:
         raise UsageError("Nothing to read. Give an address, a file or a folder, or a list with --from FILE.")
+    if list(settings.lists).count("-") > 1:
+        raise UsageError("Standard input can be read only once. Give --from - once.")
     if settings.column and not settings.lists:
         raise UsageError("--column picks a column of a list. Give the list with --from FILE.")
     if settings.external != "follow" and (
@@ -28,8 +35,8 @@ def check(settings: Settings) -> Brief:
         raise UsageError("--external-hops, --external-depth and --external-only need --external follow.")
     if not settings.user_agent.isprintable() or not settings.user_agent.strip():
         raise UsageError("--user-agent must be one line of text.")
-    if settings.export:
-        export_of(settings)
+    if export := export_of(settings):
+        _check_export(export, settings)
     elif settings.table or settings.columns:
         raise UsageError("--table and --columns describe the file that --export FILE writes. Add --export.")
     if settings.ca_file:
@@ -48,6 +55,26 @@ def check(settings: Settings) -> Brief:
     )
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
     return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm)
+
+
+def _check_export(export: Export, settings: Settings) -> None:
+    if export.path.exists() and any(Path(name).exists() and export.path.samefile(name) for name in settings.lists):
+        raise UsageError(f"--export would overwrite your list {shown(export.path)}. Give the export another name.")
+    if export.suffix == ".warc.gz" and not settings.keep_pages:
+        raise UsageError("A WARC holds the kept pages. Leave out --no-keep-pages, or export a table.")
+    # Declared and induced records bring their own columns, and those of a list are known once it has been opened.
+    is_open_ended = export.table == "records" and (settings.records or settings.induce)
+    if not is_open_ended and export.table != "inputs":
+        check_columns(settings)
+
+
+def check_columns(settings: Settings, list_columns: Sequence[str] = ()) -> None:
+    """Raises UsageError if --columns names one that these settings and lists cannot give."""
+    if (export := export_of(settings)) and export.chosen:
+        with closing(blank()) as db:
+            set_fact(db, "reading", reading_of(settings))
+            set_fact(db, "columns", ["input", *list_columns])
+            export.columns(db)
 
 
 def _name_and_address(text: str) -> tuple[str, str]:
