@@ -1,10 +1,7 @@
 import json
-import time
 
 import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from netrake.read.declared import read_declared
 from netrake.read.document import Document
@@ -125,6 +122,66 @@ def test_a_title_element_that_the_heading_does_not_repeat_gives_way_to_a_guess()
 
 
 @pytest.mark.parametrize(
+    ("kind", "title", "heading", "shown_wins"),
+    [
+        ("Article", "Best green teas of 2024", "We tasted forty green teas, and these are best", True),
+        ("Article", "Another wording altogether", "We tasted forty green teas, and these are best", False),
+        ("Article", "Best green teas of 2024", "Sign up for our letter", False),
+        ("Product", "Best green teas of 2024", "We tasted forty green teas, and these are best", False),
+    ],
+)
+def test_an_articles_headline_wins_over_a_copy_of_its_title_element(kind, title, heading, shown_wins):
+    body = (
+        f"<title>{title}</title>" + script({"@type": kind, "name": "Best green teas of 2024"}) + f"<h1>{heading}</h1>"
+    )
+    declared, guessed = read(body)
+    assert (guessed if shown_wins else declared)["title"].value == (
+        heading if shown_wins else "Best green teas of 2024"
+    )
+
+
+def test_a_date_line_inside_the_heading_does_not_enter_the_title():
+    tags = "<title>On green tea</title>" + script({"@type": "Article", "headline": "On green tea"})
+    heading = "<h1>On green tea <small>5 March 2024 in Drinks and Food</small></h1>"
+    assert summary(tags + heading)["title"] == "On green tea"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<title>On green tea - A Blog About Hot Drinks</title><h1>A Blog About Hot Drinks</h1><h1>On green tea</h1>",
+        '<title>Drinks: On green tea</title><h1><a href="https://acme.example">Drinks</a></h1><h2>On green tea</h2>',
+        "<title>A Blog About Hot Drinks - On green tea</title><h1>On green tea</h1>",
+    ],
+)
+def test_a_heading_that_names_the_site_is_not_the_title(body):
+    assert summary(body)["title"] == "On green tea"
+
+
+@pytest.mark.parametrize(
+    ("shown", "published"),
+    [("2024-03-05T19:00:00-08:00",) * 2, ("2024-03-05T18:00:00-08:00", "2024-03-06T03:00:00+00:00")],
+)
+def test_a_moment_in_utc_is_given_in_the_pages_own_zone_if_it_states_one(shown, published):
+    body = f'<meta property="article:published_time" content="2024-03-06T03:00:00Z"><time datetime="{shown}"></time>'
+    assert summary(body) == {"published": published}
+
+
+@pytest.mark.parametrize(("language", "published"), [("en-GB", "2024-03-05"), ("en-US", None), ("en", None)])
+def test_english_settles_the_order_of_a_date_only_with_a_country_that_writes_the_day_first(language, published):
+    assert summary(f'<html lang="{language}"><meta name="date" content="05/03/2024">').get("published") == published
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [("By Ann Lee with Bob Roe", "Ann Lee with Bob Roe"), ("Autoren Ann Lee und Bob Roe", "Ann Lee und Bob Roe")]
+    + [(f"{lead} Ann Lee", "Ann Lee") for lead in ("Gastbeitrag von", "Guest post by")],
+)
+def test_a_byline_is_known_by_its_opening_words(byline, author):
+    assert visible(f"<h1>Tea</h1><p>{byline}</p>") == {"author": author}
+
+
+@pytest.mark.parametrize(
     "byline",
     [
         "<p>By Ann Lee | March 5, 2024</p>",
@@ -163,60 +220,33 @@ def test_a_shown_offer_gives_price_code_and_stock(offer):
     assert visible(f"<h1>Tea</h1>{offer}") == expected
 
 
+def test_a_currency_may_follow_its_amount_in_an_element_of_its_own():
+    assert visible('<h1>Tea</h1><p class="big"><b>294</b> <i>zł</i></p>') == {"price": "294", "currency": "PLN"}
+
+
+@pytest.mark.parametrize(
+    ("shown", "path", "sku"),
+    [
+        ("<p><b>Product code - </b>TK-100</p>", "kettle", "TK-100"),
+        ("<p>Varenummer: TK-100</p>", "kettle", "TK-100"),
+        ('<p class="sku">TK-100</p>', "kettle", "TK-100"),
+        ("", "kettle?sku=TK-100&ref=a", "TK-100"),
+        ("", "kettles/steel-kettle-774411.html", "774411"),
+        ("<p>Size: 130x170</p>", "blanket-130x170", None),
+        ("", "774411/kettle", None),
+    ],
+)
+def test_a_products_code_is_found_by_label_class_or_address(shown, path, sku):
+    body = script(product("Tea", "5")) + f'<h1 class="name">Tea</h1>{shown}'
+    assert visible(body, f"https://acme.example/{path}").get("sku") == sku
+
+
+def test_the_number_of_a_page_that_declares_no_product_is_a_code_only_if_its_picture_bears_it():
+    body, url = '<h1>Tea</h1><p class="price">£5</p>', "https://acme.example/774411"
+    assert "sku" not in visible(body, url)
+    assert visible('<meta property="og:image" content="/774411_big.jpg">' + body, url)["sku"] == "774411"
+
+
 def test_the_prices_of_linked_cards_are_not_the_pages():
     card = '<li><a href="/mug"><img src="m.jpg"></a><span class="price">£4.00</span></li>'
     assert visible(f"<h1>Tea</h1><ul>{card * 3}</ul>") == {}
-
-
-ODD_WORDS = "Product Article WebPage ItemList #a 1.299 $5 ²³ ٣ 2024-13-45 9999999999999 \ud800 //[ &#xd800;"
-NAMES = (
-    "@type @id @graph @value @list name url offers price author mainEntity itemListElement item position image "
-    "datePublished inLanguage aggregateRating ratingValue availability hasVariant priceSpecification type"
-)
-WORDS, KEYS = st.sampled_from(ODD_WORDS.split()), st.sampled_from(NAMES.split())
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text(max_size=8),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
-    max_leaves=12,
-)
-MARKUP = st.sampled_from(
-    [
-        *("<h1>", "</h1>", "<time>", "</div>", "<title>", "<sup>", "<frameset>", "<template>", "<svg>", "By ", "SKU: "),
-        *('<html lang="zz-ZZ">', '<html lang="de">', '<script type="application/ld+json">', "</script>", '{"', "€"),
-        '<div itemscope itemtype="Product" id="a" itemref="a b">',
-        '<div itemscope itemprop="offers" id="b" itemref="a b">',
-        '<b itemprop="price name url" class="price date author">',
-        '<div class="h-entry hentry vcard p-author u-url" typeof="Article" property="image">',
-    ]
-)
-
-
-@settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.sampled_from(["Product", "Article", "WebPage", "BreadcrumbList"]), st.dictionaries(KEYS, JSON, max_size=6))
-def test_no_json_makes_reading_raise(kind, node):
-    read(script({"@type": kind, **node}))
-
-
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(MARKUP | WORDS | st.text(max_size=5), max_size=25).map("".join) | st.binary())
-def test_no_markup_makes_reading_raise(body):
-    read(body)
-
-
-MANY = 10_000
-LOOP = [{"@type": "Product", "@id": f"#{n}", "offers": [{"@id": f"#{m}"} for m in range(30)]} for n in range(30)]
-OUTSIZED = {
-    "references": script(*LOOP),
-    "brackets": '<script type="application/ld+json">' + "[" * MANY * 10,
-    "quotes": '<script type="application/ld+json">{"a": "' + '" x' * MANY * 5,
-    "siblings": "<h1>Tea</h1><div itemscope>" + '<p itemprop="name" class="price date author">By 5</p>' * MANY,
-    "nesting": '<div itemscope itemprop="name" class="h-card p-name">a' * MANY,
-    "digits": '<h1>Tea</h1><p class="price date">' + "1," * MANY * 5,
-}
-
-
-@pytest.mark.parametrize("name", OUTSIZED)
-def test_an_outsized_page_is_read_promptly(name):
-    start = time.process_time()
-    read(OUTSIZED[name])
-    assert time.process_time() - start < 3

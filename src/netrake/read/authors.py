@@ -5,8 +5,10 @@ import re
 BY = (
     r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|(?:last )?updated|started|created"
     r"|geschrieben|verfasst|veröffentlicht|erstellt|(?:ein |blog ?)?(?:artikel|beitrag|kommentar)"
+    r"|gastbeitrag|pressemitteilung|interview|(?:guest )?post|review|reporting|compiled"
     r"|écrit|publié|rédigé|escrito|publicado) )?(?:by|von|par|por|door)(?![\w-]):?"
     r"|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?(?:[:：]|$)"
+    r"|autor(?:in|en|innen)\b:?"
 )
 _LEAD = re.compile(
     rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b)\s*", re.IGNORECASE
@@ -19,10 +21,11 @@ _TAIL = re.compile(
     r"|, (?=(?:[A-Z][A-Za-z]?\.?[A-Z][A-Z.]*|Senior|Staff|Head|Editor|Director|Founder|Chief)\b)"  # MD, PhD, CEO
 )
 _NOBODY = {"", "author", "authors", "autor", "unknown", "null", "none", "undefined", "n/a", "name", "by", "super user"}
-_PARTICLES = {"and", "und", "et", "y", "e", "&", "de", "da", "di", "del", "der", "den", "van", "von", "la", "le", "the"}
+_PARTICLES = set("and with und et y e & de da di do dos du del der den ten ter van von zu la le al bin the".split())
 _NOT_IN_NAMES = re.compile(
     r"\b(?:share|comments?|read|more|about|posts?|profile|log ?in|sign|subscribe|search|view|our|your|all|menu|home"
-    r"|reply|contact|date|category|price|popularity|rating|authors?|views?|connect|follow)\b|[?!:=<>{}$€£%]",
+    r"|reply|contact|date|category|price|popularity|rating|authors?|views?|connect|follow|website"
+    r"|veröffentlicht)\b|[?!:=<>{}$€£%]",
     re.IGNORECASE,
 )
 
@@ -30,7 +33,7 @@ _NOT_IN_NAMES = re.compile(
 def declared_name(text: str) -> str | None:
     """A declared author without a leading `By`. An address or a placeholder is not a name."""
     text = _DECLARED_LEAD.sub("", text)
-    is_address = "://" in text or text.startswith(("/", "www.", "#")) or "@" in text
+    is_address = "://" in text or "www." in text or text.startswith(("/", "#")) or "@" in text
     return None if is_address or text.lower() in _NOBODY or text.isdecimal() or len(text) > 300 else text
 
 

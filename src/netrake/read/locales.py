@@ -49,8 +49,8 @@ def month_number(word: str, language: str) -> int | None:
 
 
 def writes_day_first(language: str) -> bool:
-    """Whether 03/04/2024 is surely in April. Sites all over the world state `en-US`, so English settles nothing."""
-    locale = None if language[:2] in ("", "en") else _locale(language)
+    """Whether 03/04/2024 is surely in April. Sites all over the world state `en-US`, so that settles nothing."""
+    locale = None if language in ("", "en", "en-US") else _locale(language)
     return locale is not None and locale.date_formats["short"].pattern.startswith("d")
 
 

@@ -4,16 +4,19 @@ import re
 
 from turbohtml import Element
 
+from netrake.read.dates import MAY_HOLD_DATE
 from netrake.read.document import Document
 from netrake.read.once import once_a_page
 from netrake.read.wording import fold, plain, shown_text
 
-_SEPARATOR = re.compile(r"( [-|–—·•»«›>/:~]{1,2} | ?[|｜] ?|: )")
+_SEPARATOR = re.compile(r"( [-|–—·•»«›>/:~]{1,2} | ?[|｜│] ?|: )")
 _LOGO = (
     '[class*=logo i], [id*=logo i], .site-title, .site-name, #site-title, .blog-title-link, nav, dialog, a[href="/"]'
 )
 _WORD = re.compile(r"\w+")
 _LONGEST = 400
+# A heading scores the share of a title that it repeats. An h1 starts ahead, and a lesser heading needs a large share.
+_ANY_H1, _CLOSING_H1, _LEAST_SHARE = 0.3, 0.05, 0.4
 
 
 class Titles:
@@ -21,6 +24,7 @@ class Titles:
 
     def __init__(self, document: Document) -> None:
         self._url = document.url
+        self._home = "/".join(document.url.split("/", 3)[:3])
         self._site_names: list[str] = []
         self._tagged = [document.title]
         for name, content, _ in document.metas:
@@ -41,15 +45,29 @@ class Titles:
                 if text and text == self._tagged[-1] and not (self._site_names and fold(text) in self._site_names):
                     return element, text
                 folded = fold(text) if len(text) <= _LONGEST else ""
-                if not folded or self.is_site_name(folded) or (tag == "h1" and _is_logo(element)):
+                if not folded or self.is_site_name(folded) or (tag == "h1" and self._is_logo(element)):
                     continue
                 shares = [len(folded) / len(title) for title in map(fold, self._tagged) if folded in title]
-                score = max(shares, default=0) + (0.3 if tag == "h1" else 0)
-                if score > best and (tag == "h1" or score > 0.4):
+                score = max(shares, default=0)
+                if tag == "h1":
+                    # What closes a title is more often the site's name, so any other heading in the title beats it.
+                    score = _ANY_H1 + (_CLOSING_H1 if score and self._closes_title(text) else score)
+                if score > best and (tag == "h1" or score > _LEAST_SHARE):
                     best, found = score, (element, text)
-            if best > 0.3:
+            if best > _ANY_H1 + _CLOSING_H1:
                 break
         return found
+
+    def _closes_title(self, text: str) -> bool:
+        endings = tuple(f" {mark} {text}" for mark in "|-–—")
+        return self._tagged[0].endswith(endings) and not any(title.startswith(text) for title in self._tagged)
+
+    def _is_logo(self, heading: Element) -> bool:
+        parent, link = heading.parent, heading.select_one("a")
+        if link and self._home and (link.attr("href") or "").rstrip("/") == self._home:
+            return True
+        parts = (heading, parent, link)
+        return any(isinstance(part, Element) and part.tag != "body" and part.matches(_LOGO) for part in parts)
 
     def is_site_name(self, folded: str) -> bool:
         if folded in self._site_names:
@@ -92,11 +110,18 @@ class Titles:
 
     def likeness(self, title: str) -> float:
         """From 0 to 1, how far a title and the heading use the same words. A few words in common mean nothing."""
-        ours, theirs = (
-            set(_WORD.findall(text[:_LONGEST].lower())) for text in (self.heading_text, self.without_site(title))
-        )
+        ours, theirs = _words(self.heading_text), _words(self.without_site(title))
         share = len(ours & theirs) / (len(ours | theirs) or 1)
         return share if share > 0.4 else 0
+
+    def rewords_heading(self, title: str) -> bool:
+        """Whether a title is the title element's text, and that says in other words what a full headline says."""
+        if fold(title) not in fold(self._tagged[0]):
+            return False
+        ours, theirs = _words(self.heading_text), _words(title)
+        if theirs <= ours and MAY_HOLD_DATE.search(self.heading_text) and not MAY_HOLD_DATE.search(title):
+            return False  # the heading's element also holds the date line
+        return len(ours) >= 3 and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
     def without_site(self, title: str) -> str:
         pieces = _SEPARATOR.split(title, 8)
@@ -112,11 +137,8 @@ class Titles:
         return first if bar and len(first) >= len(rest.partition(" | ")[0]) * 0.6 else title
 
 
-def _is_logo(heading: Element) -> bool:
-    parent, link = heading.parent, heading.select_one("a")
-    return any(
-        isinstance(part, Element) and part.tag != "body" and part.matches(_LOGO) for part in (heading, parent, link)
-    )
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text[:_LONGEST].lower()))
 
 
 titles_of = once_a_page(Titles)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from itertools import chain, groupby, islice
 
 from msgspec.structs import replace
@@ -15,9 +16,9 @@ from netrake.read.declared.jsonld import SCRIPTS
 from netrake.read.document import Document
 from netrake.read.prices import find_currency, normalise_currency, normalise_price
 from netrake.read.summary.breadcrumb import breadcrumb_claim
-from netrake.read.summary.claims import Claim, claims_at, item_claims, item_keys, tag_claims
+from netrake.read.summary.claims import Claim, claims_at, item_claims, item_keys, tag_claims, time_claims
 from netrake.read.summary.offers import best_variant_first, normalise_availability, offer_claims
-from netrake.read.summary.subject import find_subjects
+from netrake.read.summary.subject import find_subjects, kind_of
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
 from netrake.read.wording import encodable, fold, place, plain, unescaped
@@ -51,6 +52,8 @@ class _Summary:
         for key in _NORMALISERS:
             if key in self.claims or key in self.item_keys:
                 self._choose(key)
+        if "published" in self.values:
+            self._prefer_local_time()
         if "price" not in self.values:
             self.values.pop("currency", None)
 
@@ -116,6 +119,18 @@ class _Summary:
                 self._keep(key, value, claim)
                 return
 
+    def _prefer_local_time(self) -> None:
+        """In UTC a moment may fall on another day than the page shows. Many pages state it in their own zone too."""
+        stated = self.values["published"].value
+        if not stated.endswith("+00:00"):
+            return
+        moment = datetime.fromisoformat(stated)
+        for claim in chain(islice(self._claims("published"), 1, 5), time_claims(self.document)):
+            local = None if claim.text.endswith(("Z", "+00:00")) else self.date(claim.text)
+            if local and datetime.fromisoformat(local) == moment:
+                self._keep("published", local, claim)
+                return
+
     def _choose_title(self) -> None:
         """A title that the heading repeats wins. The title element counts only then, or if there is no heading."""
         titles, element = titles_of(self.document), self.document.title_element
@@ -142,7 +157,13 @@ class _Summary:
             return
         if named := named or list(filter(None, claims)):
             text = max(named, key=titles.likeness) if titles.heading and len(named) > 1 else named[0]
-            self._keep("title", titles.without_site(text), claims[text])
+            title = titles.without_site(text)
+            # Publishing tools copy the wording meant for search engines into every tag. The headline is the one shown.
+            if not (titles.rewords_heading(title) and self._is_article()):
+                self._keep("title", title, claims[text])
+
+    def _is_article(self) -> bool:
+        return kind_of([claim.text for claim in self.claims.get("type", ())]) == "article"
 
     def text(self, text: str) -> str:
         return plain(text)

@@ -21,7 +21,7 @@ _PROPERTIES = {
     "language": "inLanguage",
     "publisher": "publisher",
     "brand": "brand manufacturer",
-    "sku": "sku offers.sku productID",
+    "sku": "sku offers.sku productID productId productGroupID",
     "gtin": "gtin gtin13 gtin12 gtin14 gtin8 isbn offers.gtin offers.gtin13 offers.gtin12",
     "mpn": "mpn offers.mpn",
     "rating": "aggregateRating.ratingValue reviewRating.ratingValue",
@@ -41,14 +41,18 @@ _TAGS = {
     "published": "article:published_time og:article:published_time og:published_time citation_publication_date "
     "citation_date citation_online_date dcterms.issued dc.date.issued dcterms.created dc.date.created dc.date "
     "dcterms.date parsely-pub-date sailthru.date article:published datepublished pubdate publishdate publish-date "
-    "publish_date published-date published_date published_time publication_date date",
+    "publish_date published-date published_date published_time publication_date "
+    "article:published_date article.published og:pubdate og:publish_date prism.publicationdate dc.date.publication "
+    "cxenseparse:recs:publishtime originalpublicationdate date_published publisheddate published_at publish_time "
+    "publishtime pub_date dc.created date",
     "modified": "article:modified_time og:article:modified_time og:updated_time dcterms.modified dc.date.modified "
     "datemodified last-modified",
     "language": "content-language og:locale dc.language dcterms.language citation_language language",
     "site_name": "og:site_name application-name",
     "publisher": "citation_publisher dc.publisher dcterms.publisher publisher",
     "type": "og:type dc.type dcterms.type",
-    "price": "product:sale_price:amount product:price:amount og:price:amount og:product:price:amount",
+    "price": "product:sale_price:amount product:price:amount og:price:amount og:product:price:amount "
+    "product:price og:price",
     "currency": "product:price:currency og:price:currency product:sale_price:currency og:product:price:currency",
     "availability": "product:availability og:availability og:product:availability",
     "brand": "product:brand og:brand",
@@ -57,6 +61,7 @@ _TAGS = {
     "mpn": "product:mfr_part_no",
 }
 _TAG_RANKS = {name: (key, rank) for key, names in _TAGS.items() for rank, name in enumerate(names.split())}
+_TIME = "time[datetime]"
 _ADDRESS_PROPERTIES = ("url", "contentUrl", "@id")
 
 
@@ -82,6 +87,11 @@ def tag_claims(document: Document) -> dict[str, list[Claim]]:
             claim.where = ""  # the selector would find the tag before it
         rivals.append(claim)
     return claims
+
+
+def time_claims(document: Document) -> Iterator[Claim]:
+    if element := document.tree.select_one(_TIME):
+        yield Claim(element.attr("datetime") or "", "html", "datetime", element, _TIME)
 
 
 def item_keys(subjects: list[Item]) -> set[str]:

@@ -28,14 +28,20 @@ _OTHER_AMOUNT = re.compile(
 _HIDDEN = 'del, s, strike, [hidden], [style*="display:none"], [style*="display: none"], [style*=line-through]'
 _CODE_LABEL = re.compile(
     r"\b(?:sku|asin|(?:item|product|article|stock|part|catalog(?:ue)?|style|listing|post|ad) ?(?:code|number|no|id|#)"
-    r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)|r[ée]f(?:[ée]rence|erencia|erência)?"
+    r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)"
+    r"|r[ée]f(?:[ée]rence|erencia|erência)?(?: (?:interne|produit|article))?"
     r"|(?:c[óo]digo|codice|c[óo]d)\.?(?: (?:d[eou]l? )?(?:produ|prodott|artic)\w+)?|kod produktu|ürün kodu"
-    r"|артикул|код(?: товара)?|商品編號|商品编号|商品番号|商品コード|品番|貨號|货号|상품번호|상품코드)"
-    r"[\s.:：#\u200e\u200f]*+$",
+    r"|(?:vare|artikel|produkt|bestel)-?(?:nummer|nr|code)|tuote(?:numero|koodi)|cikkszám|kód(?: (?:produktu|zboží))?"
+    r"|nr (?:katalogowy|produktu|artykułu)|stok kodu|šifra(?: artikla| proizvoda)?|κωδικός(?: προϊόντος)?|mã sản phẩm"
+    r"|item(?=\s*[:#])|артикул|код(?: товара)?|商品編號|商品编号|商品番号|商品コード|品番|貨號|货号|상품번호|상품코드)"
+    r"[\s.:：#°º\u200e\u200f–-]*+$",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"(?<![\w./-])(?=[\w./-]{0,30}\d)[A-Za-z\d][\w./-]{1,38}[A-Za-z\d](?![\w%])", re.ASCII)
 _CODE_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id", "data-productid", "data-pid", "data-itemid")
+_CODE_ELEMENTS = "[itemprop=sku], .sku, .product-sku, .product-code, input[name=sku]"
+_CODE_PARAMETER = re.compile(r"[?&](?:sku|(?:sku|product|item)_?id)=([\w.-]{3,40})(?=[&#]|$)", re.IGNORECASE | re.ASCII)
+_MEASURE = re.compile(r"\d[a-z]{0,2}x\d|^\d+(?:[cm]m|ml|k?g|[gt]b|mah|w|pcs|pack)$", re.IGNORECASE)
 _ADDRESS_PARTS = re.compile(r"[A-Za-z\d]{5,20}")
 _DIGIT = re.compile(r"\d")
 _NOT_FOR_SALE = ("Article", "Posting", "CollectionPage", "SearchResultsPage", "product.group")
@@ -58,14 +64,8 @@ def guess_product(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
     is_offer = bool(declared or found) or is_product(page)
     if "availability" in wanted and (is_offer or marked) and (stock := _stock(page)):
         found["availability"], is_offer = stock, True
-    if "sku" in wanted and (is_offer or marked):
-        parts = _ADDRESS_PARTS.findall(page.document.url.partition("//")[2].partition("/")[2])
-        in_address = {part for part in parts if len(_DIGIT.findall(part)) > 1}
-        code = _code_in_form(page, in_address) or _labelled_code(
-            page, in_address, deep=bool(in_address) or is_product(page)
-        )
-        if code := code or (_code_in_attribute(page) if is_offer else None):
-            found["sku"] = code
+    if "sku" in wanted and (is_offer or marked) and (code := _code(page, is_offer)):
+        found["sku"] = code
     return {key: value for key, value in found.items() if key in wanted}
 
 
@@ -74,7 +74,7 @@ def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
     shown = (
         holder(node)
         for at, (text, node) in enumerate(lines)
-        if len(text) < 30 and _DIGIT.search(text) and shows_currency(lines[at - 1][0][-1:] + text if at else text)
+        if len(text) < 30 and _DIGIT.search(text) and shows_currency(_with_signs(lines, at))
     )
     for element in chain(marked, filter(None, shown)):
         if len(text := element.text) > 1000 or not _DIGIT.search(text) or element.select_one(_HIDDEN):
@@ -93,6 +93,13 @@ def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
         if price and float(price):
             return {"price": guess(price, element)} | ({"currency": guess(currency, element)} if currency else {})
     return {}
+
+
+def _with_signs(lines: list[Line], at: int) -> str:
+    """A line and what touches it, as a currency sign often has an element of its own, before or after the amount."""
+    before = lines[at - 1][0][-1:] if at else ""
+    after = lines[at + 1][0] if at + 1 < len(lines) else ""
+    return f"{before}{lines[at][0]} {after if len(after) <= 3 else ''}"
 
 
 def _amount_text(element: Element) -> str:
@@ -134,6 +141,20 @@ def _stock(page: Page) -> Value | None:
     return None
 
 
+def _code(page: Page, is_offer: bool) -> Value | None:
+    address = page.document.url.partition("//")[2].partition("/")[2]
+    in_address = set(_numbered_parts(address, digits=2))
+    code = _code_in_form(page, in_address) or _labelled_code(page, in_address, bool(in_address) or is_product(page))
+    if code or not is_offer:
+        return code
+    return _code_in_element(page) or _code_in_attribute(page) or _code_in_address(page, address)
+
+
+def _numbered_parts(address: str, digits: int) -> list[str]:
+    parts = _ADDRESS_PARTS.findall(address)
+    return [part for part in parts if len(_DIGIT.findall(part)) >= digits and not _MEASURE.search(part)]
+
+
 def _code_in_form(page: Page, in_address: set[str]) -> Value | None:
     """A code that both the address and the order form hold is surely this product's."""
     for field in page.document.tree.select("input[type=hidden][value]") if in_address else ():
@@ -159,6 +180,23 @@ def _labelled_codes(lines: Iterable[Line], in_address: set[str]) -> Iterator[tup
                 if labelled and (element := holder(node)):
                     yield code[0], element
         previous = text
+
+
+def _code_in_element(page: Page) -> Value | None:
+    for element in page.document.tree.select(_CODE_ELEMENTS)[:3]:
+        value = element.attr("content") or element.attr("value") or element.text.strip()
+        if _CODE.fullmatch(value) and not _is_elsewhere(page, element):
+            return guess(value, element)
+    return None
+
+
+def _code_in_address(page: Page, address: str) -> Value | None:
+    if named := _CODE_PARAMETER.search(address):
+        return Value(named[1])
+    codes = _numbered_parts(address.partition("?")[0].rstrip("/").rpartition("/")[2], digits=5)
+    # Categories have numbers too, so the page must declare a product or name its picture by the same number.
+    image = page.summary["image"].value if "image" in page.summary else ""
+    return Value(codes[-1]) if codes and (is_product(page) or codes[-1] in image) else None
 
 
 def _code_in_attribute(page: Page) -> Value | None:
