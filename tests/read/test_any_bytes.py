@@ -148,3 +148,7 @@ OUTSIZED = {
 @pytest.mark.parametrize("name", OUTSIZED)
 def test_an_outsized_page_is_read_to_its_end(name):
     read(OUTSIZED[name])
+
+
+def test_a_number_in_broken_json_ld_is_not_a_type():
+    assert read('<script type="application/ld+json">{"@type": 0,}</script>')["types"] == []

@@ -250,3 +250,8 @@ def test_the_number_of_a_page_that_declares_no_product_is_a_code_only_if_its_pic
 def test_the_prices_of_linked_cards_are_not_the_pages():
     card = '<li><a href="/mug"><img src="m.jpg"></a><span class="price">£4.00</span></li>'
     assert visible(f"<h1>Tea</h1><ul>{card * 3}</ul>") == {}
+
+
+def test_a_small_page_without_classes_gets_the_same_guesses_as_a_large_one():
+    assert visible("<h1>Tea</h1><p>294 zł</p>") == {"price": "294", "currency": "PLN"}
+    assert visible(script(product("Tea", "5")) + "<h1>Tea</h1>", f"{URL}?sku=TK-100") == {"sku": "TK-100"}
