@@ -1,4 +1,4 @@
-"""netrake: point it at sites, address lists or folders, and get tables of data.
+"""netrake: point it at sites, address lists or folders, and get tables of data and folders of files.
 
 for page in netrake.crawl("https://example.com/", depth=2):
     print(page.url, page.title)
@@ -11,7 +11,7 @@ from netrake.version import VERSION as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from netrake.api import Crawl, crawl
+    from netrake.api import Crawl, crawl, download, download_async
     from netrake.job.job import Job
     from netrake.page import Page
     from netrake.read.fields import Fields
@@ -28,6 +28,8 @@ __all__ = [
     "UsageError",
     "__version__",
     "crawl",
+    "download",
+    "download_async",
     "extract",
     "learn",
 ]
@@ -36,6 +38,8 @@ __all__ = [
 _HOMES = {
     "Crawl": "api",
     "crawl": "api",
+    "download": "api",
+    "download_async": "api",
     "Job": "job.job",
     "Page": "page",
     "Fields": "read.fields",

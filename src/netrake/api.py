@@ -1,4 +1,4 @@
-"""`crawl`, the Python face of the engine."""
+"""`crawl` and `download`, the Python face of the engine."""
 
 import asyncio
 import os
@@ -6,18 +6,21 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, aclosing
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar
 
 from netrake.engine.opening import OpenJob, start
-from netrake.engine.stream import blocking, records
+from netrake.engine.run import Run
+from netrake.engine.stream import blocking, completed, records, to_the_end
 from netrake.errors import NothingRead
 from netrake.job.folder import Folder
+from netrake.job.job import Job
 from netrake.job.summary import Summary
 from netrake.page import Page, decode_page
 from netrake.settings import Settings, checked
 
 TIME_TO_LET_GO = 2.0  # seconds that a run may take to stop
 P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Crawl:
@@ -57,11 +60,11 @@ class Crawl:
         ) as batches:
             async for batch in batches:
                 yield batch
-        if self.summary and not self.summary.status.pages:
+        if self.summary and not self.summary.found:
             raise NothingRead(self.summary.cause())
 
 
-def _takes_keywords_of(_: Callable[P, Settings]) -> Callable[[Callable[..., Crawl]], Callable[P, Crawl]]:
+def _takes_keywords_of(_: Callable[P, Settings]) -> Callable[[Callable[..., T]], Callable[P, T]]:
     """Lets an editor complete and check the keywords, with no second list of them."""
     return lambda function: function
 
@@ -72,6 +75,29 @@ def crawl(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> 
 
     With `output`, the job is kept in that folder and the same call resumes it. Without, it is temporary.
     """
-    given = checked({"sources": (*checked({"sources": sources})["sources"], *more), **settings})
+    given = _given(sources, more, settings)
     folder = Folder(Path(given["output"])) if "output" in given else None
     return Crawl(lambda: start(given, temporary=not folder), folder)
+
+
+@_takes_keywords_of(Settings)
+def download(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> Job:
+    """Take the files of pages, galleries, threads, sites or folders. The keywords are the command's flags.
+
+    The job folder is `output`, or is named after the first source. The same call resumes it.
+    """
+    return completed(download_async(**_given(sources, more, settings)))
+
+
+@_takes_keywords_of(Settings)
+async def download_async(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> Job:
+    """`download`, to be awaited. Cancelling it stops the job, resumably."""
+    with start(_given(sources, more, settings) | {"download": True}, temporary=False) as job:
+        summary = await to_the_end(Run(job))
+    if not summary.found:
+        raise NothingRead(summary.cause())
+    return Job(job.folder.path)
+
+
+def _given(sources: Any, more: tuple[str | os.PathLike[str], ...], settings: dict[str, Any]) -> dict[str, Any]:
+    return checked({"sources": (*checked({"sources": sources})["sources"], *more), **settings})

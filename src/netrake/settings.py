@@ -19,6 +19,7 @@ Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Unlimited = Literal["unlimited"]
 
 SOURCES, REACH, LIMITS = "Sources", "Where a job may go", "Limits"
+FILES = "Which files are kept"
 MANNERS, NETWORK, READING, OUTPUT = "Manners", "Network", "What is read", "Output"
 REPLAYED = ("records", "induce", "fields", "field", "markdown")  # these change for all pages or for none
 
@@ -44,6 +45,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         str | None, About(SOURCES, "The list's column of addresses, by header, letter or number.", "NAME")
     ] = None
     sitemap: Annotated[bool, About(SOURCES, "Also take the pages in each root's sitemaps.")] = False
+    download: Annotated[bool, About(SOURCES, "Take files: the job was begun by `download`.")] = False
 
     scope: Annotated[
         Literal["page", "folder", "host", "domain"] | None,
@@ -51,7 +53,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     ] = None
     depth: Annotated[
         Count | Unlimited | None,
-        About(REACH, "Links to follow from a root; 0 is the root alone. Unlimited by default, 0 for lists.", "N"),
+        About(REACH, "Links to follow from a root. By default unlimited; 3 for download, 0 for lists.", "N"),
     ] = None
     folder_depth: Annotated[
         Count | None, About(REACH, "The whole host from its home page, N levels of folders; 0 is all.", "N")
@@ -68,9 +70,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         Sequence[str], About(REACH, "Never ask for these addresses, such as '*/print/*'.", "PATTERN")
     ] = ()
     external: Annotated[
-        Literal["ignore", "files", "follow"],
-        About(REACH, "What to do with links to other sites. A crawl takes no files, so only follow visits.", "HOW"),
-    ] = "ignore"
+        Literal["ignore", "files", "follow"] | None,
+        About(REACH, "What to do with links to other sites. By default ignore; files for download.", "HOW"),
+    ] = None
     external_hops: Annotated[
         Positive | Unlimited, About(REACH, "How many sites away --external follow may go, or unlimited.", "N")
     ] = 1
@@ -79,10 +81,43 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     check_links: Annotated[bool, About(REACH, "Ask for the status of links that are not followed.")] = False
     ignore_traps: Annotated[bool, About(REACH, "Follow calendars and other endless runs of addresses.")] = False
 
+    mode: Annotated[
+        Literal["page", "gallery", "forum", "site"] | None,
+        About(FILES, "What the address is. By default forum on a recognised thread, and else site.", "MODE"),
+    ] = None
+    types: Annotated[
+        Sequence[str],
+        About(FILES, "Of pictures (the default), video, audio, documents, archives, pages, other; or all.", "A,B"),
+    ] = ()
+    name: Annotated[
+        Sequence[str], About(FILES, "Only files with such a name, as '*.pdf'. Alone, it replaces --types.", "PATTERN")
+    ] = ()
+    file_rule: Annotated[
+        Sequence[str], About(FILES, "Addresses that are files, as 'site.com/get-image/* = pictures'.", "RULE")
+    ] = ()
+    min_size: Annotated[
+        Count | None, About(FILES, "The least size of a file. By default none; 20,480 bytes in a forum.", "BYTES")
+    ] = None
+    max_size: Annotated[Count, About(FILES, "The largest size of a file, such as 50MB.", "BYTES")] = 0
+    min_width: Annotated[Count, About(FILES, "The least width of a picture, in pixels.", "N")] = 0
+    min_height: Annotated[Count, About(FILES, "The least height of a picture, in pixels.", "N")] = 0
+    listing_pages: Annotated[Count, About(FILES, "Pages to read of one listing or thread; 0 is all.", "N")] = 0
+    follow_when: Annotated[
+        Sequence[str], About(FILES, "Follow a link only if such a rule holds, as 'text contains 2024'.", "RULE")
+    ] = ()
+    no_follow_when: Annotated[Sequence[str], About(FILES, "Do not follow a link if this holds.", "RULE")] = ()
+    no_keep_when: Annotated[
+        Sequence[str], About(FILES, "Do not keep a file if this holds, as 'type = video and size > 5MB'.", "RULE")
+    ] = ()
+    keep_folders: Annotated[bool, About(FILES, "File things as their source does: the host, then its folders.")] = False
+    save_pages: Annotated[bool, About(FILES, "Also save every page met, as a file.")] = False
+    list_only: Annotated[bool, About(FILES, "Only list the files, in the table of files.")] = False
+
     max_pages: Annotated[Positive | Unlimited, About(LIMITS, "Stop when the job has N pages.", "N")] = "unlimited"
     max_pages_per_root: Annotated[Positive | Unlimited, About(LIMITS, "Take at most N pages from each root.", "N")] = (
         "unlimited"
     )
+    max_files: Annotated[Positive | Unlimited, About(LIMITS, "Stop when the job has N files.", "N")] = "unlimited"
     max_time: Annotated[
         Seconds, About(LIMITS, "Stop each run after this long, such as 90, 10m or 2h; 0 is never.", "SECONDS")
     ] = 0
@@ -93,6 +128,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     delay: Annotated[Seconds, About(MANNERS, "The pause between requests to one site.", "SECONDS")] = 1.0
     per_site: Annotated[Positive, About(MANNERS, "Requests to one site at a time.", "N")] = 1
     concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 256
+    file_concurrency: Annotated[Positive, About(MANNERS, "Files fetched at a time, over all sites.", "N")] = 8
     run_delay: Annotated[Seconds, About(MANNERS, "The pause between any two requests of a run.", "SECONDS")] = 0
     ignore_robots: Annotated[bool, About(MANNERS, "For your own sites: disregard robots.txt and nofollow.")] = False
     ignore_crawl_delay: Annotated[bool, About(MANNERS, "For your own sites: disregard Crawl-delay.")] = False
@@ -141,7 +177,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         str | None, About(OUTPUT, "Write a table to a .csv, .xlsx, .jsonl, .parquet or .warc.gz.", "FILE", path=True)
     ] = None
     table: Annotated[
-        str | None, About(OUTPUT, "The table for --export: pages by default, records with --induce or rows.", "TABLE")
+        str | None, About(OUTPUT, "The table for --export: pages, or records with rows; files for download.", "TABLE")
     ] = None
     columns: Annotated[str | None, About(OUTPUT, "The columns for --export, in order.", "A,B")] = None
 
@@ -156,6 +192,10 @@ class Setting(NamedTuple):
     @property
     def repeatable(self) -> bool:
         return get_origin(self.kind) is Sequence
+
+    @property
+    def for_download(self) -> bool:
+        return self.about.group == FILES or self.name in ("max_files", "file_concurrency")
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -210,7 +250,7 @@ def _key_of(setting: Setting, item: str) -> str:
     return item.partition("=")[0].strip() if setting.about.value.startswith("NAME=") else item
 
 
-_UNITS = {"SECONDS": {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}, "BYTES": {"kb": 1e3, "mb": 1e6, "gb": 1e9}}
+UNITS = {"SECONDS": {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}, "BYTES": {"kb": 1e3, "mb": 1e6, "gb": 1e9}}
 _EXPECTED = {"N": "a whole number", "SECONDS": "seconds, such as 0.5, 30 or 10m", "BYTES": "a size, such as 50MB"}
 
 
@@ -230,7 +270,7 @@ def _convert(setting: Setting, value: Any) -> Any:
         plain = ",".join(map(str, plain))
     if isinstance(plain, str) and setting.about.value in _EXPECTED:
         amount = re.fullmatch(r"(\d*\.?\d+) ?([a-z]*)", plain.strip().lower())
-        factor = amount and {"": 1, **_UNITS.get(setting.about.value, {})}.get(amount[2])
+        factor = amount and {"": 1, **UNITS.get(setting.about.value, {})}.get(amount[2])
         if amount and factor:
             number = float(amount[1]) * factor
             plain = int(number) if number.is_integer() else number

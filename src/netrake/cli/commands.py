@@ -1,7 +1,7 @@
 """The commands. Each imports what it needs when it is called."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,25 +9,31 @@ from netrake.cli.flags import SettingsCommand, given
 from netrake.cli.messages import say, show
 from netrake.version import VERSION
 
+if TYPE_CHECKING:
+    from netrake.settings import Setting
+
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
-_FOR_FETCHING = ("Manners", "Network")
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
-_NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output")
+_NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
+
+
+def _is_for_fetching(setting: "Setting") -> bool:
+    return setting.about.group in ("Manners", "Network") and not setting.for_download
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, message="netrake %(version)s")
 def netrake() -> None:
-    """Point netrake at sites, address lists or folders, and get tables of data.
+    """Point netrake at sites, address lists or folders, and get tables of data and folders of files.
 
     \b
     netrake crawl https://example.com/ --export pages.xlsx
     """
 
 
-@netrake.command(cls=SettingsCommand, takes=lambda setting: True)
+@netrake.command(cls=SettingsCommand, takes=lambda setting: not setting.for_download)
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 @quiet
 def crawl(quiet: bool, **flags: Any) -> int:
@@ -46,9 +52,27 @@ def crawl(quiet: bool, **flags: Any) -> int:
     return run_job(start(given(flags), temporary=False), quiet)
 
 
+@netrake.command(cls=SettingsCommand, takes=lambda setting: True)
+@click.argument("sources", nargs=-1, metavar="SOURCE...")
+@quiet
+def download(quiet: bool, **flags: Any) -> int:
+    """Take the files of a page, gallery, forum thread, site or local folder.
+
+    They go into files/ in the job folder. The same command again resumes an unfinished job.
+
+    \b
+    netrake download example.com/gallery/7/ --mode gallery
+    netrake download example.com/reports/ --name '*.pdf' --markdown --export corpus.jsonl
+    """
+    from netrake.cli.running import run_job
+    from netrake.engine.opening import start
+
+    return run_job(start(given(flags) | {"download": True}, temporary=False), quiet)
+
+
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or setting.about.group in _FOR_FETCHING,
+    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or _is_for_fetching(setting),
 )
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 def extract(**flags: Any) -> int:
@@ -113,7 +137,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
         say(line)
 
 
-@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.about.group in _FOR_FETCHING)
+@netrake.command(cls=SettingsCommand, takes=_is_for_fetching)
 @click.argument("sources", nargs=-1, required=True, metavar="PAGE...")
 @click.option(
     "--want", multiple=True, required=True, metavar="NAME=VALUE", help="A value that one page shows. Repeatable."
@@ -169,7 +193,7 @@ def why(job: str, url: str, as_json: bool) -> None:
 @netrake.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz.")
-@click.option("--table", metavar="TABLE", help="pages, records, inputs, links, redirects, skipped or failed.")
+@click.option("--table", metavar="TABLE", help="pages, files, records, inputs, links, redirects, skipped or failed.")
 @click.option("--columns", metavar="A,B", help="Only these columns, in this order.")
 def export(job: str, output: str, table: str | None, columns: str | None) -> None:
     """Write one of a job's tables, or its kept pages, to a file.

@@ -25,7 +25,7 @@ class SettingsCommand(click.Command):
             from netrake.settings import described
 
             for setting in described().values():
-                if setting.name != "sources" and self._takes(setting):
+                if setting.name not in ("sources", "download") and self._takes(setting):
                     self.params.append(_option(setting, self._changes))
                     self._groups[setting.name] = setting.about.group
         return super().get_params(ctx)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from netrake.cli.messages import say
 from netrake.engine.progress import Progress
-from netrake.text import counted, duration, printable
+from netrake.text import amount, counted, duration, printable
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -72,10 +72,13 @@ class Count(_Lines):
 
 def describe(progress: Progress) -> tuple[str, str]:
     rate = f"{progress.rate:,.0f}" if progress.rate >= 10 else f"{progress.rate:.1f}"
+    done, rate = f"{progress.pages:,} done", f"{rate} pages/s"
+    if progress.files is not None:
+        done = f"{counted(progress.files, 'file')} ({amount(progress.size)}), {counted(progress.pages, 'page')}"
+        rate = f"{amount(progress.speed)}/s"
     counts = (
-        f"{progress.pages:,} done, {progress.queued:,} queued, {progress.failed:,} failed, "
-        f"{progress.skipped:,} skipped, "
-        f"{rate} pages/s, {counted(progress.sites_waiting, 'site')} waiting"
+        f"{done}, {progress.queued:,} queued, {progress.failed:,} failed, {progress.skipped:,} skipped, "
+        f"{rate}, {counted(progress.sites_waiting, 'site')} waiting"
     )
     if progress.seconds_left is None:
         return counts, ""

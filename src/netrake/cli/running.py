@@ -1,13 +1,12 @@
 """Running a job at a terminal: signals, progress, the summary and the exit code."""
 
-import gc
 import signal
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 from netrake.cli.messages import say
 from netrake.cli.progress import Display
-from netrake.engine.loop import run_loop
+from netrake.engine.loop import run_loop, tune_process
 from netrake.engine.opening import OpenJob
 from netrake.engine.run import Run
 from netrake.errors import NothingRead
@@ -15,7 +14,7 @@ from netrake.job.summary import Summary
 
 
 def run_job(opening: AbstractContextManager[OpenJob], quiet: bool) -> int:
-    gc.set_threshold(20_000, 20, 50)  # a crawl makes many short-lived objects and few cycles
+    tune_process()
     with opening as job:
         run = Run(job)
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -35,6 +34,7 @@ def run_job(opening: AbstractContextManager[OpenJob], quiet: bool) -> int:
 def print_records(opening: AbstractContextManager[OpenJob], output: BinaryIO) -> int:
     from netrake.engine.stream import blocking, records
 
+    tune_process()
     summaries: list[Summary] = []
     for batch in blocking(records(opening, False, summaries.append)):
         output.write(b"\n".join(batch) + b"\n")
@@ -47,6 +47,6 @@ def print_records(opening: AbstractContextManager[OpenJob], output: BinaryIO) ->
 def _exit_code(summary: Summary) -> int:
     if summary.ending == "interrupted":
         return 130
-    if not summary.status.pages:
+    if not summary.found:
         raise NothingRead(summary.cause())
     return 1 if summary.ending == "parked" else 0

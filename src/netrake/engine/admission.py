@@ -61,7 +61,7 @@ class Admission:
         answered = known.status and known.ways and wanted_as(known.ways) is wanted_as(ways)
         known.ways = ways
         if ways[0] is way:
-            self._store.revised |= known.state == State.READ
+            self._store.revised |= known.state in (State.READ, State.FILED)
             known.root, known.depth, known.parent, known.place = way.root, way.depth, parent, way.place
             known.asked, known.redirects = asked if asked != known.id else None, redirects
         found_no_page = known.reason == "file" and known.status and way.zone.role is Role.PAGE

@@ -1,7 +1,6 @@
 """What the head of an HTTP answer means."""
 
 import re
-from datetime import UTC
 
 from netrake.fetch.exchange import FetchFailed, Head, moment
 from netrake.read.links import resolve

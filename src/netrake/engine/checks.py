@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
-from netrake.engine.messages import Brief
+from netrake.engine.messages import Brief, Downloading
 from netrake.errors import UsageError
 from netrake.fetch.exchange import Connection
 from netrake.fetch.proxies import check_proxy
@@ -17,8 +17,9 @@ from netrake.job.flat import fields_of, reading_of
 from netrake.job.folder import shown
 from netrake.read.page import Wanted
 from netrake.scope.address import name_of, parse_typed, split
+from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach
-from netrake.settings import Settings
+from netrake.settings import Settings, described
 
 
 def check(settings: Settings) -> Brief:
@@ -29,9 +30,8 @@ def check(settings: Settings) -> Brief:
         raise UsageError("Standard input can be read only once. Give --from - once.")
     if settings.column and not settings.lists:
         raise UsageError("--column picks a column of a list. Give the list with --from FILE.")
-    if settings.external != "follow" and (
-        settings.external_hops != 1 or settings.external_depth or settings.external_only
-    ):
+    narrows = settings.external_only and (settings.external == "ignore" or not settings.download)
+    if settings.external != "follow" and (settings.external_hops != 1 or settings.external_depth or narrows):
         raise UsageError("--external-hops, --external-depth and --external-only need --external follow.")
     if not settings.user_agent.isprintable() or not settings.user_agent.strip():
         raise UsageError("--user-agent must be one line of text.")
@@ -46,7 +46,7 @@ def check(settings: Settings) -> Brief:
             raise UsageError(
                 f"Cannot read certificates from {settings.ca_file} ({error.strerror}). Give a PEM file."
             ) from None
-    Reach(settings)
+    downloading = _downloading(settings, Reach(settings))
     parse_headers(settings.header)
     check_proxy(settings.proxy)
     resolve = dict(map(_name_and_address, settings.resolve))
@@ -54,7 +54,18 @@ def check(settings: Settings) -> Brief:
         settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
     )
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
-    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm)
+    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading)
+
+
+def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
+    if not settings.download:
+        for name, setting in described().items():
+            if setting.for_download and getattr(settings, name) != setting.default:
+                raise UsageError(f"A crawl takes no files, so {setting.flag} does not apply. Use `netrake download`.")
+        return None
+    if settings.list_only and settings.markdown:
+        raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
+    return Downloading(Gathering(reach).sieve.filters, settings.list_only, settings.save_pages)
 
 
 def _check_export(export: Export, settings: Settings) -> None:

@@ -43,7 +43,11 @@ class Clearance:
             return False
         if problem := long_hold(pace, now):
             return self._park(entry, address, problem)
-        if harvest and purpose <= Purpose.ROOT and not self._has_room(entry, address, self._store.counts[State.READ], self._pages_flying, self._most_pages):
+        if (
+            harvest
+            and purpose <= Purpose.ROOT
+            and not self._has_room(entry, address, self._store.counts[State.READ], self._pages_flying, self._most_pages)
+        ):
             return False  # the files of the pages that were read are still taken
         if address.site:
             if not self._is_open(entry, address, origin, purpose, opens, pace):

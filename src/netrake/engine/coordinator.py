@@ -14,7 +14,6 @@ from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
 from netrake.engine.gathering_walk import GatheringWalk
 from netrake.engine.harvest import Harvest
-from netrake.scope.gathering import Gathering
 from netrake.engine.messages import Outcome, Visit
 from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
@@ -24,6 +23,7 @@ from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
 from netrake.job.checkpoints import Checkpoints
+from netrake.scope.gathering import Gathering
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
@@ -53,7 +53,7 @@ class Coordinator:
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
         )
         self._crew = Crew(job.brief, self._came_back)
-        self._meter = Meter(settings, store, self._frontier, self._pace)
+        self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
         self._feeding: Iterator[None] | None = self._feeder.feed()
         self._judging: Iterator[None] | None = None
         self._unhired = spare_cores() if settings.workers is None else settings.workers

@@ -3,9 +3,11 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from itertools import count
 from operator import or_
+from pathlib import Path
 from typing import NamedTuple
 
 from netrake.engine.answers import SLOW_DOWN
@@ -63,6 +65,15 @@ class Dispatch:
     def is_full(self, flying: int = 0) -> bool:
         store = self._store
         return store.counts[State.READ] + flying >= self._most_pages or store.files + flying >= self._most_files
+
+    def bytes_arriving(self) -> int:
+        """Read off the partial files, as workers tell of a file only when it is whole."""
+        total = 0
+        for flight in self.flights.values():
+            if flight.visit.take:
+                with suppress(OSError):
+                    total += Path(flight.visit.take.partial).stat().st_size
+        return total
 
     def step(self, now: float) -> Visit | bool:
         """A visit to make; True if an address was dealt with in some other way; False if nothing can be done now."""

@@ -10,21 +10,17 @@ from itertools import islice
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
 from netrake.engine.folders import Folders
-from netrake.scope.gathering import Gathering
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
-from netrake.job.addresses import BARE, Address, State
+from netrake.job.addresses import BARE, Address
 from netrake.job.database import fact, set_fact
 from netrake.job.folder import Folder
 from netrake.job.store import Store
-from netrake.reasons import Problem
 from netrake.scope.address import credentials_in, name_of, parse_typed, split, without_credentials
+from netrake.scope.gathering import Gathering
 from netrake.scope.kinds import is_file
 from netrake.scope.reach import Reach, Refusal
-from netrake.scope.ways import Area, Role, Way, Zone
-from netrake.settings import limit
 from netrake.sources import ranges
-from netrake.sources.given import walk_folder
 
 SHOWN_LINES = 3
 
@@ -96,7 +92,7 @@ class Feeder:
         page: str | None = None,
     ) -> bool:
         try:
-            url, bare = (text, False) if text.startswith("file:") and (not listed or self._settings.download) else parse_typed(text)
+            url, bare = (text, False) if text.startswith("file:") else parse_typed(text)
         except ValueError as error:
             self._add_input(place, text, cells, page, None, str(error) if text else "the address is missing")
             return False

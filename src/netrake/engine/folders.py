@@ -9,7 +9,7 @@ from netrake.fetch.local import media_type_of, path_of
 from netrake.files.facts import Facts
 from netrake.files.names import safe_part
 from netrake.files.sniff import kind_of_type
-from netrake.job.addresses import Address, State
+from netrake.job.addresses import Address
 from netrake.job.store import Store, Taken
 from netrake.reasons import Problem
 from netrake.scope.address import split

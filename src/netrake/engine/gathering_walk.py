@@ -82,7 +82,9 @@ class GatheringWalk(Walk):
                 linked = not find.marks & (Mark.EMBEDDED | Mark.STYLESHEET)
                 verdict = Refusal("nofollow") if closed and linked else held.get(find.url, verdict)
             if isinstance(verdict, Way):
-                leads |= verdict.zone.role is Role.FILE or verdict.zone is not way.zone and verdict.zone.role is Role.PAGE
+                leads |= verdict.zone.role is Role.FILE or (
+                    verdict.zone is not way.zone and verdict.zone.role is Role.PAGE
+                )
                 name, rank = (find.url, verdict.zone), (verdict.steps, verdict.place)
             else:
                 name, rank = (find.url, verdict.reason), (0, 0)  # type: ignore[assignment]

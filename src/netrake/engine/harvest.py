@@ -1,8 +1,5 @@
 """The coordinator's side of a download: what a visit is told about a file, and what becomes of one that it took."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 from netrake.engine.frontier import Entry
 from netrake.engine.messages import Purpose, Take
 from netrake.fetch.local import media_type_of, path_of

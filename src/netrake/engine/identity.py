@@ -9,14 +9,26 @@ from typing import Any
 from msgspec.structs import replace
 
 from netrake.errors import UsageError
+from netrake.files.filters import Sieve, filters_of
 from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
-from netrake.settings import LIMITS, REACH, READING, REPLAYED, SOURCES, Settings, changed, described, names_in
+from netrake.settings import FILES, LIMITS, REACH, READING, REPLAYED, SOURCES, Settings, changed, described, names_in
 
 # What a job collects. The rest, such as its pace or its export, may differ in what is still the same command.
-_IDENTITY = names_in(SOURCES, REACH, LIMITS, READING)
-_FIXED = ("sources", "lists", "column", "ignore_case", "output")
-_IN_WORDS = {"sources": "the sources", "lists": "the list"}
+_IDENTITY = names_in(SOURCES, REACH, FILES, LIMITS, READING)
+_FIXED = (
+    "sources",
+    "lists",
+    "column",
+    "ignore_case",
+    "output",
+    "download",
+    "mode",
+    "keep_folders",
+    "save_pages",
+    "list_only",
+)
+_IN_WORDS = {"sources": "the sources", "lists": "the list", "download": "the command"}
 
 
 def command_of(settings: Settings, lists: Sequence[Path]) -> dict[str, Any]:
@@ -58,16 +70,27 @@ def _table_of(settings: Settings) -> str:
 def check_resumable(folder: Folder, stored: Settings, values: Mapping[str, Any]) -> None:
     """Raises UsageError for a change that `resume` cannot make."""
     wanted = changed(stored, values)
+    if stored.download and not stored.save_pages and _saves_pages(wanted) and not _saves_pages(stored):
+        raise UsageError("The pages read so far were not saved as files. For those, start a new job with another -o.")
     for name in values:
         if getattr(wanted, name) == getattr(stored, name):
             continue
         if name in _FIXED:
-            raise UsageError(f"Once a job has begun, {_called(name)} cannot change. Start a new job with another -o.")
+            way_out = "Start a new job with another -o."
+            if name == "list_only" and stored.list_only:
+                way_out = "To fetch the listed files, export them and give that file to `netrake download --from`."
+            raise UsageError(f"Once a job has begun, {_called(name)} cannot change. {way_out}")
+        if name in REPLAYED and stored.download:
+            raise UsageError(f"A change of {_called(name)} would miss the files taken so far. Start a new job.")
         if name in REPLAYED:
             raise UsageError(
                 f"A change of {_called(name)} would miss the pages read so far. Give it to "
                 f"`netrake replay {folder.name}`, which reads them again with no request, then resume."
             )
+
+
+def _saves_pages(settings: Settings) -> bool:
+    return bool(settings.types) and Sieve(filters_of(settings)).wants("pages")
 
 
 def _different(folder: Folder, differing: list[str]) -> UsageError:

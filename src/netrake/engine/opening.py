@@ -26,11 +26,11 @@ from netrake.job.secrets import Secrets
 from netrake.job.store import Store
 from netrake.scope.address import credentials_in, parse_typed
 from netrake.scope.reach import Reach
-from netrake.settings import REACH, Settings, checked, names_in
+from netrake.settings import FILES, REACH, Settings, checked, names_in
 from netrake.sources import ranges
 from netrake.sources.given import settled
 
-_WALK = [*names_in(REACH), "sitemap", "ignore_robots", "allow_private"]
+_WALK = [*names_in(REACH, FILES), "sitemap", "ignore_robots", "allow_private"]
 _SECRET = ("header", "proxy")
 
 
@@ -59,7 +59,7 @@ def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
         folder = _make_folder(settings, temporary, stack)
         store, secrets = _hold(folder, stack)
         settings = _begin_or_continue(folder, store, settings, lists)
-        _keep_logins(secrets, typed)
+        _keep_logins(store, secrets, typed)
         yield _ready(folder, settings, store, secrets, cookies, retry_failed=False)
 
 
@@ -72,7 +72,7 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         stack.enter_context(explained(folder.path))
         store, secrets = _hold(folder, stack)
         if not fact(store.db, "command"):
-            raise UsageError(f"{folder.name} was stopped before it began. Run its `netrake crawl` command again.")
+            raise UsageError(f"{folder.name} was stopped before it began. Run its first command again.")
         kept = checked(json.loads(secrets.get("settings") or "{}"))
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
@@ -99,7 +99,7 @@ def _make_folder(settings: Settings, temporary: bool, stack: ExitStack) -> Folde
 def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: list[Path]) -> Settings:
     """Gives the settings to run with."""
     command, first = command_of(settings, lists), fact(store.db, "command")
-    came_to_nothing = fact(store.db, "done") and not store.counts[State.READ]  # so there is nothing to protect
+    came_to_nothing = _came_to_nothing(store)  # so there is nothing to protect
     if first and (first == command or not came_to_nothing):
         return continued(folder, settings, command, first)
     store.clear()
@@ -110,10 +110,16 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
     return settings
 
 
-def _keep_logins(secrets: Secrets, typed: Iterable[str]) -> None:
+def _came_to_nothing(store: Store) -> bool:
+    takes_files = fact(store.db, "command", {}).get("download")
+    return fact(store.db, "done", False) and not (store.files if takes_files else store.counts[State.READ])
+
+
+def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
     for text in typed:
         if (login := credentials_in(text)) and not text.startswith("file:"):
             Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
+            set_fact(store.db, "signed_in", True)
 
 
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
@@ -129,10 +135,11 @@ def _ready(
     last_written = fact(db, "written", 0.0)
     walk = as_json(settings, _WALK)
     done = fact(db, "done", False)
+    retry_failed = retry_failed or _came_to_nothing(store)
     if fact(db, "walk", walk) != walk:
         store.forget_ways()
         done = False
-    if store.counts[State.FAILED] and (retry_failed or (done and not store.counts[State.READ])):
+    if store.counts[State.FAILED] and retry_failed:
         store.requeue(State.FAILED)
         done = False
     store.requeue(State.PARKED)

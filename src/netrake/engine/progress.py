@@ -1,6 +1,7 @@
 """How a run is going, how long it will take, and which setting decides that."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from netrake.engine.frontier import Frontier
@@ -22,17 +23,24 @@ class Progress:
     sites_waiting: int  # those with addresses queued and no request under way
     seconds_left: float | None  # for the addresses known so far
     limited_by: str
+    files: int | None = None  # None in a crawl
+    size: int = 0  # bytes, those of files under way included
+    speed: float = 0  # bytes a second
 
 
 class Meter:
-    def __init__(self, settings: Settings, store: Store, frontier: Frontier, pace: Pace) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, frontier: Frontier, pace: Pace, arriving: Callable[[], int]
+    ) -> None:
+        """`arriving` gives the bytes of the files under way."""
+        self._arriving = arriving
         self._settings, self._store, self._frontier, self._pace = settings, store, frontier, pace
-        self._samples: deque[tuple[float, int, int]] = deque()
+        self._samples: deque[tuple[float, int, int, int]] = deque()
         self._answered_before = self._answered()
 
     def _answered(self) -> int:
         """A failure or a redirect shortens the queue as a page does."""
-        return sum(self._store.counts[state] for state in (State.READ, State.FAILED, State.MOVED))
+        return sum(self._store.counts[state] for state in (State.READ, State.FAILED, State.MOVED, State.FILED))
 
     def is_quick(self) -> bool:
         """Whether the manners allow a rate at which reading, and not waiting, is the limit."""
@@ -43,13 +51,15 @@ class Meter:
         counts, settings = self._store.counts, self._settings
         pages, queued = counts[State.READ], counts[State.QUEUED]
         answered = self._answered()
-        self._samples.append((now, pages, answered))
+        size = self._store.bytes + self._arriving()
+        self._samples.append((now, pages, answered, size))
         while len(self._samples) > 2 and self._samples[0][0] < now - WINDOW:
             self._samples.popleft()
-        then, pages_then, answered_then = self._samples[0]
+        then, pages_then, answered_then, size_then = self._samples[0]
         rate = (pages - pages_then) / (now - then) if now > then else 0.0
 
-        to_do = min(queued, limit(settings.max_pages) - pages)
+        room = limit(settings.max_files) - self._store.files if settings.download else limit(settings.max_pages) - pages
+        to_do = min(queued, room)
         estimates = [(to_do * settings.run_delay, f"--run-delay {settings.run_delay:g}")]
         waiting, longest, crowded = 0, (0.0, ""), False
         for site, line in self._frontier.lines.items():
@@ -85,4 +95,7 @@ class Meter:
             waiting,
             left or None,
             cause if left else "",
+            self._store.files if settings.download else None,
+            size,
+            max(size - size_then, 0) / (now - then) if now > then else 0.0,
         )

@@ -62,7 +62,8 @@ class Run:
             result = Summary(
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
             )
-            result.table = fact(job.store.db, "reading")["table"]
+            result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
+            result.listed = job.settings.list_only
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -77,9 +78,18 @@ class Run:
     def _out_of_time(self) -> bool:
         return time.monotonic() > self._deadline
 
+    async def _caught_up(self, growing: Growing) -> bool:
+        while not self._out_of_time():
+            rows = growing.rows
+            if (complete := growing.grow(0.1)) or growing.rows == rows:
+                return complete
+            await asyncio.sleep(0)
+        return False
+
     async def _write_export(self, export: Export, result: Summary) -> None:
         growing = self._growing
-        if growing and growing.grow(0.1) and export.is_records and not self.job.store.revised:
+        store = self.job.store
+        if growing and export.grows_whole(store.db) and not store.revised and await self._caught_up(growing):
             result.exported = Exported(export.path, export.table, growing.rows)
             return
 
@@ -99,6 +109,7 @@ class Run:
         count, *lines = fact(self.job.store.db, "left_out", [0])
         if count:
             result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
+        result.notes += summary.modes(self.job.store.db) if not self.job.settings.mode else []
         result.notes += summary.missed_fields(self.job.store.db) if not self.coordinator.interrupted else []
         parked = self.coordinator.parked
         result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]

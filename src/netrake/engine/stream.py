@@ -60,6 +60,17 @@ async def records(
             finished(await task)
 
 
+async def to_the_end(run: Run) -> Summary:
+    """A run that stops as at Ctrl-C when its caller is cancelled."""
+    task = asyncio.create_task(run.go())
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        run.interrupt()
+        await task
+        raise
+
+
 def completed(work: Awaitable[T]) -> T:
     """The result of `work`, for a caller that cannot await it."""
 

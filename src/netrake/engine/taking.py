@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Protocol
 from netrake.engine import answers
 from netrake.engine.messages import Downloading, Outcome, Purpose, Take, Visit
 from netrake.fetch.decoding import decode
-from netrake.read.tdm import reserved_by, tdm_problem
-from netrake.job.store import Taken
+from netrake.fetch.exchange import FetchFailed, Head
 from netrake.fetch.local import LocalBody, media_type_of, path_of
 from netrake.files.facts import Facts
-from netrake.fetch.exchange import FetchFailed, Head
 from netrake.files.filters import Sieve
 from netrake.files.names import name_for, safe_part
 from netrake.files.partial import FIRST_BYTES, Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_of_type, sniff
+from netrake.job.store import Taken
+from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
 from netrake.scope.kinds import ending_of
 
@@ -182,7 +182,9 @@ def _is_packed(head: Head, url: str) -> bool:
 
 def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, start: bytes) -> None:
     due = take.kind or take.hint
-    is_page = sniffed == "pages" or (media_type in answers.PAGE_TYPES and not sniffed and b"\0" not in start[:ENOUGH_TO_SNIFF])
+    is_page = sniffed == "pages" or (
+        media_type in answers.PAGE_TYPES and not sniffed and b"\0" not in start[:ENOUGH_TO_SNIFF]
+    )
     if is_page and (media_type in answers.PAGE_TYPES or ending_of(url) not in _MAY_HOLD_HTML) and due != "pages":
         if due:
             raise FetchFailed(Problem("not_a_file", f"a web page came where a file ({due}) was due"))

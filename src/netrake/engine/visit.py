@@ -11,15 +11,15 @@ from netrake.engine import answers
 from netrake.engine.messages import Brief, Kept, Outcome, Purpose, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.taking import Taker
-from netrake.files.partial import Partial
-from netrake.files.sniff import ENOUGH_TO_SNIFF
-from netrake.scope.kinds import is_file
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_from
 from netrake.fetch.local import read_file
 from netrake.fetch.robots import LARGEST as LARGEST_POLICY
+from netrake.files.partial import Partial
+from netrake.files.sniff import ENOUGH_TO_SNIFF
 from netrake.job.packing import pack_body, unpack_body
 from netrake.reasons import Problem
+from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
 
 if TYPE_CHECKING:
@@ -145,7 +145,9 @@ async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
 def _is_to_be_read(visit: Visit, head: Head) -> bool:
     if visit.purpose is Purpose.ROOT and answers.may_be_sitemap(head, visit.request.url):
         return True
-    return visit.purpose in (Purpose.SITEMAP, Purpose.STYLE) or (visit.purpose <= Purpose.ROOT and answers.may_be_page(head))
+    return visit.purpose in (Purpose.SITEMAP, Purpose.STYLE) or (
+        visit.purpose <= Purpose.ROOT and answers.may_be_page(head)
+    )
 
 
 def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None, bytes]:

@@ -18,7 +18,7 @@ from netrake.files.facts import Facts, kind_named
 from netrake.files.names import fold
 from netrake.files.sniff import bare_type
 from netrake.scope.patterns import Patterns, glob
-from netrake.settings import _UNITS
+from netrake.settings import UNITS
 
 __all__ = ["ALL_FACTS", "Facts", "Rule"]
 
@@ -64,7 +64,7 @@ _WITHIN: dict[str, Callable[[str, str], bool]] = {
     "starts": str.startswith,
     "ends": str.endswith,
 }
-_SCALES = {"size": {"": 1, "b": 1, "bytes": 1, **_UNITS["BYTES"]}}
+_SCALES = {"size": {"": 1, "b": 1, "bytes": 1, **UNITS["BYTES"]}}
 _PIXELS = {"": 1, "px": 1, "pixels": 1}
 
 

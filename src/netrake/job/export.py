@@ -17,7 +17,7 @@ from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
-from netrake.job.tables import NOT_YET, TABLES, Rows
+from netrake.job.tables import FINAL, NOT_YET, TABLES, Rows, files_have_places
 from netrake.job.writers import check_writable, csv_lines, write_table
 from netrake.settings import Settings
 
@@ -62,6 +62,10 @@ class Export:
     def is_records(self) -> bool:
         return self.suffix == ".jsonl" and self.table == "pages" and not self.chosen
 
+    def grows_whole(self, db: sqlite3.Connection) -> bool:
+        """Whether a file that grew with the job is the one that `write` would give, if no row was revised."""
+        return self.is_records or (self.table == "files" and not files_have_places(db))
+
     def columns(self, db: sqlite3.Connection) -> list[str]:
         """The chosen columns, or else all. Any meta tag may be chosen, as a later page may have it."""
         if self.is_records:
@@ -103,7 +107,7 @@ class Export:
             (cursor, msgspec.json.encode({name: row.get(name) for name in columns}) + b"\n") for cursor, row in rows
         )
 
-    def _rows(self, db: sqlite3.Connection, columns: list[str], after: int = 0) -> Rows:
+    def _rows(self, db: sqlite3.Connection, columns: list[str], after: int = FINAL) -> Rows:
         return TABLES[self.table].rows(db, columns, after)
 
     def _write(self, db: sqlite3.Connection, partial: Path, give_up: Callable[[], bool]) -> Exported:
@@ -123,7 +127,7 @@ class Export:
                 return Exported(
                     self.path,
                     self.table,
-                    sum(bool(file.write(line)) for _, line in _until(give_up, self.lines(db, columns, 0))),
+                    sum(bool(file.write(line)) for _, line in _until(give_up, self.lines(db, columns, FINAL))),
                 )
         cells = (list(map(row.get, columns)) for _, row in _until(give_up, self._rows(db, columns)))
         numeric = TABLES[self.table].numeric(db)
@@ -167,7 +171,7 @@ class Growing:
         if self._columns is not None and not (self._target.exists() and self._target.stat().st_size == self._size):
             self._begin()  # it was moved or saved over
         if self._columns is None:
-            if not self._db.execute("SELECT 1 FROM pages LIMIT 1").fetchone():
+            if not self._db.execute("SELECT 1 FROM pages UNION ALL SELECT 1 FROM files LIMIT 1").fetchone():
                 return False
             columns = export.chosen or export.columns(self._db)
             export.path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,8 +10,6 @@ from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 
-from msgspec import Struct
-
 from netrake.files.names import fold, numbered
 from netrake.job.addresses import Address
 from netrake.job.folder import Folder

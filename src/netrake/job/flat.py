@@ -32,7 +32,7 @@ def reading_of(settings: Settings) -> dict[str, Any]:
     """The fact that tells a job's tables which columns its settings ask for, before any page has them."""
     fields = fields_of(settings) or Fields()
     return {
-        "table": "records" if settings.induce or fields.rows else "pages",
+        "table": "files" if settings.download else "records" if settings.induce or fields.rows else "pages",
         "row_fields" if fields.rows else "fields": list(fields.fields),
         "markdown": settings.markdown,
         "records": settings.records or settings.induce or bool(fields.rows),

@@ -22,6 +22,7 @@ class Folder:
         self.path = path
         self.toml, self.database = path / "job.toml", path / "job.db"
         self.secrets, self.journal = path / "secrets.db", path / "journal.log"
+        self.partials = path / "partial"
 
     @property
     def name(self) -> str:
@@ -34,7 +35,7 @@ class Folder:
     def require(self) -> None:
         if not self.toml.is_file() and not self.database.is_file():
             raise UsageError(
-                f"{self.name} is not a job folder. Give the folder that `netrake crawl` made, which holds job.db."
+                f"{self.name} is not a job folder. Give the folder that crawl or download made, which holds job.db."
             )
         if not self.database.is_file():
             raise JobError(f"{self.name} has no job.db. Restore it, or run the job's command again to start afresh.")

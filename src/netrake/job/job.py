@@ -13,7 +13,7 @@ from netrake.job.export import Export, Exported
 from netrake.job.folder import Folder
 from netrake.job.records import page_lines
 from netrake.job.summary import Status, Summary, status_of
-from netrake.job.tables import TABLES
+from netrake.job.tables import FINAL, TABLES
 from netrake.job.why import Why, explain
 from netrake.page import Page, decode_page
 from netrake.settings import full_path
@@ -54,6 +54,10 @@ class Job:
         with self._reading() as db:
             yield from (decode_page(line) for _, line in page_lines(db))
 
+    def files(self) -> Iterator[Path]:
+        """Where the file of each row in the table of files lies."""
+        return (self.path / row["path"] for row in self.rows("files") if row["path"])
+
     def rows(self, table: str | None = None) -> Iterator[dict[str, Any]]:
         """A table's rows with the columns of a flat export, as `pandas.DataFrame` takes them."""
         if table and table not in TABLES:
@@ -62,7 +66,7 @@ class Job:
             db.execute("BEGIN")
             table = table or _usual_table(db)
             columns = TABLES[table].columns(db)
-            yield from ({name: row.get(name) for name in columns} for _, row in TABLES[table].rows(db, columns, 0))
+            yield from ({name: row.get(name) for name in columns} for _, row in TABLES[table].rows(db, columns, FINAL))
 
     def resume(self, retry_failed: bool = False, **settings: Any) -> "Crawl":
         """Go on, with these settings laid over the job's own. Iterate over the result, or call its `run`."""

@@ -33,6 +33,10 @@ def input_line(db: sqlite3.Connection, text: str, number: int | None, error: str
     if end.state == State.READ:
         sql = "SELECT retries, CAST(record AS BLOB) FROM pages WHERE address = ?"
         return _spliced(url, end.url, address.root or url, address.depth, *db.execute(sql, (end.id,)).fetchone())
+    if end.state == State.FILED:
+        path, size = db.execute("SELECT path, bytes FROM files WHERE address = ?", (end.id,)).fetchone()
+        file = _encode({"file": {"path": path, "bytes": size}})
+        return _spliced(url, end.url, address.root or url, address.depth, 0, file)
     retryable, retries = db.execute(
         "SELECT retryable, retries FROM failures WHERE address = ?", (end.id,)
     ).fetchone() or (0, 0)

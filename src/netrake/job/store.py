@@ -70,7 +70,7 @@ class Store:
 
     def queued(self, site: str, count: int) -> list[Address]:
         """A site's next addresses, nearest to a root first, apart from those held already."""
-        sql = "SELECT * FROM addresses INDEXED BY queue WHERE state = 0 AND site = ? " "ORDER BY depth, place, id LIMIT ?"
+        sql = "SELECT * FROM addresses INDEXED BY queue WHERE state = 0 AND site = ? ORDER BY depth, place, id LIMIT ?"
         return [address_from(row) for row in self.run(sql, (site, count)).fetchall() if row[0] not in self.live]
 
     def _address(self, row: tuple[Any, ...]) -> Address:
@@ -136,7 +136,8 @@ class Store:
             else:
                 refused.append((number, key, url, way.root, *fate))
         # What is the same for all is written into the statement, as binding a value costs more than storing it.
-        sql = f"INSERT INTO addresses VALUES (?, ?, ?, '', %d, ?, {way.depth:d}, NULL, NULL, 0, %s, NULL, NULL, 0, 0, x'90')"
+        values = f"?, ?, ?, '', %d, ?, {way.depth:d}, NULL, NULL, 0, %s, NULL, NULL, 0, 0, x'{pack_ways([]).hex()}'"
+        sql = f"INSERT INTO addresses VALUES ({values})"
         self.db.executemany(sql % (State.FILED, "NULL, NULL"), listed)
         self.db.executemany(sql % (State.SKIPPED, "?, nullif(?, '')"), refused)
         self.db.executemany("INSERT INTO files (address, name, kind, type, bytes) VALUES (?, ?, ?, ?, ?)", files)

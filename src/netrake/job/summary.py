@@ -15,8 +15,9 @@ from netrake.job.export import Exported
 from netrake.job.folder import shown
 from netrake.reasons import REASONS
 from netrake.scope.address import split
-from netrake.text import counted, duration
+from netrake.text import amount, counted, duration
 
+_FILTERS = ("type", "name", "too_small", "too_big", "dimensions", "keep_rule", "refused_by_robots")
 MOST_GROUPS = 5
 MOST_SAMPLED = 5000  # about as many pages, evenly spread, tell whether a field matches
 MOST_GROUPED = 300_000  # addresses looked at to find the largest groups
@@ -57,9 +58,18 @@ class Summary:
     notes: list[str] = field(default_factory=list)
     exported: Exported | None = None
     table: str = "pages"  # what an export gives when no table is named
+    size: int = 0  # of the files, in bytes
+    listed: bool = False  # the files were only listed
+
+    @property
+    def found(self) -> int:
+        """How many there are of what the job is for."""
+        return self.status.files if self.table == "files" else self.status.pages
 
     def cause(self) -> str:
         """Why nothing was read."""
+        if self.table == "files" and (self.status.pages or not self.failed):
+            return self._why_no_file()
         first = next(iter(self.failed or self.skipped), None)
         if first is None:
             return "Nothing was read" + ("." if self.status.queued else ": the sources hold no page.")
@@ -70,9 +80,22 @@ class Summary:
         )
         return f"Nothing could be read. {first.example}: {said.rstrip('.')} ({first.reason}).{way_out}"
 
+    def _why_no_file(self) -> str:
+        filtered = [tally for tally in self.skipped if tally.reason in _FILTERS]
+        first = next(iter(filtered or self.failed or self.skipped), None)
+        if first is None:
+            return "No file was found" + (": the pages may need a browser." if self.status.pages else ".")
+        reason = REASONS[first.reason]
+        way_out = f" Way out: {reason.way_out}." if reason.way_out else ""
+        which = f"{counted(first.addresses, 'address')} such as " * (first.addresses > 1) + first.example
+        return f"No file was taken. {which}: {first.detail or reason.meaning} ({first.reason}).{way_out}"
+
     def lines(self) -> Iterator[str]:
         status, job = self.status, self.job
         counts = f"{counted(status.pages, 'page')} read, {status.skipped:,} skipped, {status.failed:,} failed"
+        if self.table == "files":
+            files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
+            counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
         if self.ending == "finished-before":
             yield f"{job} is already finished, so nothing was fetched: {counts}. For a fresh crawl, give another -o."
         elif self.ending == "replayed":
@@ -97,6 +120,8 @@ class Summary:
         for group in self.left_out:
             yield f"  {group.addresses:>7,}  {group.where}  take with {group.flags}"
         yield from self.notes
+        if job and status.files and not self.listed:
+            yield f"The files are in {job}/files."
         if self.exported:
             yield from export_lines(self.exported)
         yield from self._next_steps() if job else ()
@@ -104,13 +129,13 @@ class Summary:
     def _next_steps(self) -> Iterator[str]:
         job, steps = self.job, []
         resume = f"netrake resume {job}" + (
-            f" {self.ending} unlimited" if self.ending.startswith("--max-pages") else ""
+            f" {self.ending} unlimited" if self.ending.startswith(("--max-pages", "--max-files")) else ""
         )
         if self.status.state != "done":
             steps.append((resume, "go on"))
         if self.left_out:
             steps.append((f"{resume} {self.left_out[0].flags}", "take the largest group left out"))
-        if self.status.pages and not self.exported:
+        if self.found and not self.exported:
             steps.append((f"netrake export {job} -o {self.table}.xlsx", f"a row for each {self.table[:-1]}"))
         if self.status.failed:
             steps.append(
@@ -139,7 +164,8 @@ def status_of(db: sqlite3.Connection, running: bool) -> Status:
     counts = fact(db, "counts", [0] * len(State))
     return Status(
         "running" if running else "done" if fact(db, "done") else "stopped",
-        counts[State.READ], 0, counts[State.SKIPPED], counts[State.FAILED], counts[State.QUEUED] + counts[State.PARKED],
+        counts[State.READ], fact(db, "files", [0])[0], counts[State.SKIPPED], counts[State.FAILED],
+        counts[State.QUEUED] + counts[State.PARKED],
     )  # fmt: skip
 
 
@@ -147,6 +173,13 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
     # With min(), SQLite takes the bare columns from the row that has the least id.
     sql = "SELECT reason, count(*), url, detail, min(id) FROM addresses WHERE state = ? GROUP BY reason ORDER BY 2 DESC"
     return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
+
+
+def modes(db: sqlite3.Connection) -> list[str]:
+    """A line on the modes that a download chose for its roots."""
+    chosen = db.execute("SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'").fetchall()
+    said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
+    return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
 
 
 def missed_fields(db: sqlite3.Connection) -> list[str]:

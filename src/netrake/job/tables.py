@@ -50,6 +50,8 @@ def _renamed(own: list[str]) -> Callable[[str], str]:
 def _input_columns(db: sqlite3.Connection) -> list[str]:
     own, page = _own_columns(db), flat.PageLayout(db).columns
     first = ["title", "description", "keywords", "error"]  # what the user came for sits beside their own columns
+    if fact(db, "reading", {}).get("table") == "files":
+        first = ["path", "bytes", "error"]
     return [*own, *map(_renamed(own), dict.fromkeys([*first, *page]))]
 
 
@@ -62,6 +64,8 @@ def _inputs(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
         record = msgspec.json.decode(line) if line else None
         if record is None:
             page = {"error": NOT_YET}
+        elif "file" in record:
+            page = {"url": record["url"], "landed": record["landed"], "root": record["root"], **record["file"]}
         elif record["ok"]:
             page = layout.row(record)
         else:
@@ -82,7 +86,8 @@ def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
             return {"status": "unchecked"}
         end = landing(db, address)
         error = end.reason if end.state == State.FAILED else None
-        status = address.status or ("failed" if error else 200 if address.state == State.READ else "unchecked")
+        is_local = not address.site and address.state in (State.READ, State.FILED)
+        status = address.status or ("failed" if error else 200 if is_local else "unchecked")
         return {"status": status, "landed": end.url if end is not address else None, "error": error}
 
     sql = (
@@ -107,8 +112,34 @@ def _query(columns: str, sql: str) -> Table:
 _PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page FROM inputs WHERE address = a.id))"
 _ROOT = "coalesce(nullif(a.root, ''), a.url)"
 
+_FILES = {
+    "url": "coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url)", "root": _ROOT, "page": _PAGE,
+    **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
+    "landed": "iif(a.asked, a.url, NULL)", "title": "title", "markdown": "markdown", "note": "note",
+}  # fmt: skip
+_OF_DOCUMENTS = 3  # the last columns, which --markdown fills
+FINAL = -1  # as a cursor: all rows, in their final order
+
+
+def _file_columns(db: sqlite3.Connection) -> list[str]:
+    return list(_FILES)[: None if fact(db, "reading", {}).get("markdown") else -_OF_DOCUMENTS]
+
+
+def files_have_places(db: sqlite3.Connection) -> bool:
+    """Whether files belong in the order of their gallery or thread, and not in that of their arrival."""
+    return bool(db.execute("SELECT 1 FROM tallies WHERE name IN ('mode gallery', 'mode forum')").fetchone())
+
+
+def _files(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
+    order = "min(a.id) OVER (PARTITION BY a.root), place, a.id" if after == FINAL and files_have_places(db) else "seq"
+    sql = f"""SELECT {", ".join(map(_FILES.__getitem__, columns))}, seq
+        FROM files CROSS JOIN addresses AS a ON a.id = address WHERE seq > ? ORDER BY {order}"""
+    return ((row[-1], dict(zip(columns, row, strict=False))) for row in db.execute(sql, (after,)))
+
+
 TABLES = {
     "pages": Table(lambda db: flat.PageLayout(db).columns, _pages, lambda _: _PAGE_NUMBERS),
+    "files": Table(_file_columns, _files, lambda _: ("bytes", "width", "height")),
     "records": Table(flat.record_columns, flat.record_rows),
     "inputs": Table(_input_columns, _inputs, lambda db: list(map(_renamed(_own_columns(db)), _PAGE_NUMBERS))),
     "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),

@@ -14,6 +14,7 @@ from netrake.sources.given import settled, spellings
 
 _STATES = {
     State.READ: "read",
+    State.FILED: "taken",
     State.SKIPPED: "skipped",
     State.FAILED: "failed",
     State.MOVED: "failed",
@@ -24,7 +25,7 @@ _STATES = {
 @dataclass(frozen=True)
 class Why:
     url: str
-    state: str  # read, skipped, failed, queued, sitemap, or unknown
+    state: str  # read, taken, skipped, failed, queued, sitemap, stylesheet or unknown
     reason: str | None = None
     message: str = ""
     way_out: str = ""
@@ -64,6 +65,10 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
         message = "set aside by --max-pages-per-root, or because its site must be left alone for now"
         return Why(address.url, state, None, message, "resume, with a higher limit if it has one", chain, redirects)
     message = f"status {end.status or 200}, at depth {end.depth} from {end.root}"
+    if file := db.execute("SELECT path FROM files WHERE address = ?", (end.id,)).fetchone():
+        message = f"saved as {file[0]}" if file[0] else "listed, with --list-only"
+    elif end.state == State.LISTED and db.execute("SELECT 1 FROM finds WHERE address = ?", (end.id,)).fetchone():
+        state = "stylesheet"
     return Why(address.url, state, None, "waiting for its turn" if state == "queued" else message, "", chain, redirects)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from netrake.files.facts import Facts
 from netrake.files.filters import Sieve, filters_of
 from netrake.files.names import name_for
-from netrake.files.facts import Facts
 from netrake.files.rules import Rule
 from netrake.read.finds.values import Find, Finds, Mark
 from netrake.scope.address import site_of, split
@@ -93,6 +93,7 @@ class Gathering:
             wanted = Mark.SUBJECT if Mark.SUBJECT in present else Mark.ITEM
         else:
             wanted = Mark.ITEM if Mark.ITEM in present else Mark.SUBJECT
+        turning = 0 if way.zone.most_steps == 0 else Mark.NEXT | (0 if self.settings.listing_pages else Mark.EARLIER)
         for index, find in enumerate(finds.finds, 1):
             marks, place = find.marks, way.place + (0 if way.zone.mode == ITEM else min(index, TURN - 1))
             verdict: Verdict = _OTHER_MODE
@@ -111,9 +112,8 @@ class Gathering:
                     verdict = self._unfollowed(find) or self._elsewhere(way, find.url) or _staged(way, ITEM, place, 1)
                 else:
                     verdict = self.file(way, find, place)
-            elif present and way.zone.most_steps != 0 and _is_home(way, find.url):
-                if marks & Mark.NEXT or (marks & Mark.EARLIER and not self.settings.listing_pages):
-                    verdict = self._unfollowed(find) or self._turned(way)
+            elif present and marks & turning and _is_home(way, find.url):
+                verdict = self._unfollowed(find) or self._turned(way)
             yield find, verdict
 
     def _in_thread(self, way: Way, finds: Finds) -> Iterator[tuple[Find, Verdict]]:

@@ -67,4 +67,6 @@ def wanted_as(ways: list[Way]) -> Role:
     if len(ways) == 1:
         return ways[0].zone.role
     roles = {way.zone.role for way in ways}
-    return next(role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.CHECK) if role in roles)
+    return next(
+        role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.CHECK) if role in roles
+    )

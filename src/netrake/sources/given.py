@@ -2,9 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from netrake.errors import UsageError
 from netrake.fetch.local import file_url, path_of

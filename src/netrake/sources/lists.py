@@ -110,7 +110,10 @@ def _table_lines(rows: Iterator[Row], layout: Layout) -> Iterator[Line]:
             continue
         if not address or (" " in address and not layout.is_export):
             address = _salvaged(address or cell_at(row, layout.index))
-        root, page = (cells[index] if index is not None and cells[index].startswith(WEB) else None for index in origins)
+        root, page = (
+            cells[index] if index is not None and cells[index].startswith((*WEB, "file:///")) else None
+            for index in origins
+        )
         yield Line(row.number, address, cells, root, page)
 
 

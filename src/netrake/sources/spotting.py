@@ -34,8 +34,8 @@ def clean(text: str) -> str:
 
 
 def is_address(text: str) -> bool:
-    """Whether cleaned text is a web address or a domain name, and no email address, number or file name."""
-    if _FULL.fullmatch(text):
+    """Whether cleaned text is an address or a domain name, and no email address, number or file name."""
+    if _FULL.fullmatch(text) or text.startswith("file:///"):
         return True
     found = _BARE.fullmatch(text)
     if not found:
