@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
 from itertools import islice
 from math import prod
 
@@ -11,7 +10,7 @@ from turbohtml import Element
 from netrake.read.finds.markup import Markup
 from netrake.read.finds.numbering import USUAL_FORMS, numbered
 from netrake.read.finds.places import COMMENT, SIDE, TRIM, Places, is_furniture, stated_size
-from netrake.read.finds.sighting import ITEM, PREVIEW, SUPERSEDED, Shown, Sighting
+from netrake.read.finds.sighting import EMBEDDED, ITEM, PREVIEW, SUPERSEDED, Shown, Sighting
 from netrake.read.finds.values import Mark
 from netrake.scope.address import split
 from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_file
@@ -20,12 +19,12 @@ from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_fi
 _ORIGINAL = [
     re.compile(words, re.IGNORECASE)
     for words in (
-        r"\borigina(?:l|le|algröße|albild)\b|origineel|oryginał|оригинал|原图|原寸|원본",
+        r"\boriginal(?:e|größe|bild)?\b|origineel|oryginał|оригинал|原图|原寸|원본",
         r"full[ -]?(?:size|res|image)|hi(?:gh)?[ -]?res|volle größe|taille réelle|tamaño completo|полный размер",
         r"download|herunterladen|télécharger|descargar|scarica|скачать|下载|ダウンロード",
     )
 ]
-_SERVES_FILE = re.compile(r"download|original|full|raw|image|file", re.IGNORECASE)
+_SERVES_FILE = re.compile(r"[/?&=](?:original|orig|full|raw|image|(?:download|file)(?=\.\w+\?|[/=?]\w*\W?\d))(?![\w-])")
 _THUMBNAIL = re.compile(r"thumb|(?<![a-z])(?:tn|th|small)(?![a-z])", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _PAGER = (Mark.NEXT | Mark.EARLIER | Mark.THREAD).value
@@ -40,6 +39,7 @@ class Gallery:
 
     def __init__(self, markup: Markup, places: Places) -> None:
         self._markup, self._places, self._url = markup, places, markup.document.url
+        self._declared = {one.url for one in markup.declared}
         content = [one for one in markup.shown if not places.of(one.element)[0] & _AWAY and not is_furniture(one)]
         originals = self._original_links()
         self._pair(content, originals)
@@ -47,18 +47,24 @@ class Gallery:
         own = list({one.best.url: one for one in content if not one.link and self._is_visual(one)}.values())
         linked = [one for one in content if one.link]
         previews = self._largest_set(linked)
-        # A page's picture often links to the next page, or back to the album.
-        shown_here = own or [one for one in linked if len(previews) <= _FEW and self._is_no_thumbnail(one)]
-        subjects = self._subjects(shown_here, previews)
-        if subjects:
-            if len(subjects) == 1 and originals:
-                self._prefer(subjects[0], originals)
-            for subject in subjects:
-                subject.best.marks = subject.best.marks & ~PREVIEW | Mark.SUBJECT.value | ITEM
-            previews = []
-        if subjects and not own:
-            return
-        self._mark_items(own, previews, [] if subjects else self._named_files(set(originals)))
+        if not own and len(previews) <= _FEW:
+            # A page's picture often links to the next page, or back to the album.
+            whole = [one for one in linked if self._is_no_thumbnail(one, alone=len(previews) <= 1)]
+            if len(whole) == 1:
+                own, previews = whole, []
+                whole[0].link = None
+                whole[0].seen.marks &= ~PREVIEW
+        subjects = self._subjects(own)
+        if subjects and (neighbour := next((one.link for one in previews if one.link), None)):
+            if self._is_twin(neighbour.url) or self._is_namesake(subjects[0]):
+                previews = []  # a strip of the album's other pictures
+            elif not self._may_lead(subjects[0], neighbour.url):
+                subjects = []  # a listing's banner
+        if len(subjects) == 1 and originals:
+            self._prefer(subjects[0], originals)
+        for subject in subjects:
+            subject.best.marks |= Mark.SUBJECT.value
+        self._mark_items(own, previews, self._named_files(set(originals)))
 
     @staticmethod
     def _is_visual(shown: Shown) -> bool:
@@ -69,12 +75,12 @@ class Gallery:
         """Text links that offer a picture's best version, the clearest first."""
         ranked = []
         for link in self._markup.links:
-            if len(link.text) <= _LONGEST_WORDING and (rank := _rank(link.text)) is not None and link.element:
-                unknown = not is_file(link.url) and ending_of(link.url) not in LOCAL_PAGE_ENDINGS
-                offered = unknown and (link.is_file or (rank < 2 and _SERVES_FILE.search(split(link.url)[2])))
-                # An alt text or a file's name that holds one of the words offers nothing.
-                if (link.is_visual or offered) and link.element.text.strip() and ending_of(link.text) not in FILE_KINDS:
-                    ranked.append((rank, link))
+            if not link.element or len(link.text) > _LONGEST_WORDING or not (link.is_visual or _may_serve_file(link)):
+                continue
+            rank = next((rank for rank, words in enumerate(_ORIGINAL) if words.search(link.text)), None)
+            # An alt text or a file's name that holds one of the words offers nothing.
+            if rank is not None and link.element.text.strip() and ending_of(link.text) not in FILE_KINDS:
+                ranked.append((rank, link))
         return [link for _, link in sorted(ranked, key=lambda one: one[0])]
 
     def _pair(self, content: list[Shown], originals: list[Sighting]) -> None:
@@ -117,12 +123,12 @@ class Gallery:
         folder = url.removesuffix("index.html")
         return url == self._url or (folder.endswith("/") and self._url.startswith(folder))
 
-    def _is_no_thumbnail(self, shown: Shown) -> bool:
+    def _is_no_thumbnail(self, shown: Shown, alone: bool) -> bool:
         if not shown.link or _THUMBNAIL.search(split(shown.seen.url)[2]):
             return False
-        if split(shown.link.url)[1] != split(self._url)[1]:
-            return False
-        return bool(shown.link.marks & _PAGER) or self._is_namesake(shown) or self._is_twin(shown.link.url)
+        _, host, path = split(shown.link.url)
+        onward = shown.link.marks & _PAGER or self._is_twin(shown.link.url) or self._leads_up(shown.link.url)
+        return self._is_namesake(shown) or bool(alone and onward and host == split(self._url)[1] and path != "/")
 
     def _is_twin(self, url: str) -> bool:
         """Whether an address differs from this page's in its digits alone."""
@@ -132,33 +138,29 @@ class Gallery:
         """Whether the page is named after the picture's file."""
         return _stem(shown.seen.url) == _stem(self._url) != ""
 
-    def _subjects(self, own: list[Shown], previews: list[Shown]) -> list[Shown]:
-        if not own:
-            return []
-        declared = {one.url for one in self._markup.declared}
-        named = [one for one in own[: 10 * _FEW] if self._is_namesake(one)]
-        featured = [one for one in own if one.seen.url in declared or one.best.url in declared]
+    def _is_featured(self, shown: Shown) -> bool:
+        return shown.seen.url in self._declared or shown.best.url in self._declared
+
+    def _subjects(self, own: list[Shown]) -> list[Shown]:
+        """The picture that stands out from the page's own, or all of a few that are shown alike."""
+        if len(own) < 2:
+            return own
         by_area = sorted(((prod(stated_size(one.element)), one) for one in own), key=lambda pair: -pair[0])
-        if len(own) > 1 and by_area[-1][0] and by_area[0][0] >= 4 * by_area[1][0]:
-            subjects = [by_area[0][1]]
-        elif len(own) > _FEW:
+        if by_area[-1][0] and by_area[0][0] >= 4 * by_area[1][0]:
+            return [by_area[0][1]]
+        if len(own) > _FEW:
             return []
-        elif len(named) == 1 or (len(own) > 1 and len(featured) == 1 and len(set(map(_folder, own))) > 1):
-            subjects = named or featured
-        elif len(own) == 1 or all(one.best is one.seen for one in own):
-            subjects = own
-        else:
-            return []
-        links = [one.link.url for one in previews if one.link and one not in own]
-        if not links:
-            return subjects
-        # Beside thumbnails it is a listing's banner, unless they lead to pages such as this one.
-        here = numbered(self._url, USUAL_FORMS)
-        depth = here.family.partition("?")[0].rpartition("/")[0]
-        beside = here.value is None and numbered(links[0], ()).family.partition("?")[0].rpartition("/")[0] == depth
-        large = max(stated_size(subjects[0].element)) >= _LARGE
-        enlarged = subjects[0].best is not subjects[0].seen
-        return subjects if self._is_twin(links[0]) or enlarged or (beside and (named or featured or large)) else []
+        if len(named := list(filter(self._is_namesake, own))) == 1:
+            return named
+        if len(featured := list(filter(self._is_featured, own))) == 1 and len(set(map(_folder, own))) > 1:
+            return featured
+        return own if all(one.best is one.seen for one in own) else []
+
+    def _may_lead(self, shown: Shown, neighbour: str) -> bool:
+        """Whether a picture is prominent, and the thumbnails near it lead to pages beside this one."""
+        here, there = numbered(self._url, USUAL_FORMS), numbered(neighbour, ())
+        prominent = self._is_featured(shown) or max(stated_size(shown.element)) >= _LARGE
+        return shown.best is not shown.seen or (prominent and here.value is None and here.folder == there.folder)
 
     def _named_files(self, originals: set[Sighting]) -> list[Sighting]:
         """Text links to pictures, as in a directory listing."""
@@ -182,9 +184,11 @@ class Gallery:
             item.marks |= ITEM
 
 
-@lru_cache(maxsize=10_000)
-def _rank(text: str) -> int | None:
-    return next((rank for rank, words in enumerate(_ORIGINAL) if words.search(text)), None)
+def _may_serve_file(link: Sighting) -> bool:
+    """Whether an address of unknown kind looks like that of a script that sends a picture."""
+    if not link.marks & EMBEDDED and not _SERVES_FILE.search(link.url):
+        return False
+    return not is_file(link.url) and ending_of(link.url) not in LOCAL_PAGE_ENDINGS
 
 
 def _shape(url: str) -> str:

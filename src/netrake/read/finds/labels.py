@@ -41,6 +41,7 @@ _CURRENT = "[aria-current], .current, .active, .selected"
 _NUMBER = re.compile(r"(?<!\d)\d{1,6}(?!\d)", re.ASCII)
 _LONGEST_LABEL = 40
 _LARGEST_PAGER = 200  # child nodes
+_LONGEST_PAGER = 1000  # characters
 
 
 class Label(NamedTuple):
@@ -84,7 +85,9 @@ def current_in(pager: Element, linked: set[int]) -> int | None:
     marked = pager.select_one(_CURRENT)
     if marked and (number := _NUMBER.search(marked.text)):
         return int(number[0])
-    unlinked = set(map(int, _NUMBER.findall(" ".join(pager.strings)))) - linked
+    if len(text := " ".join(pager.stripped_strings)) > _LONGEST_PAGER:
+        return None
+    unlinked = set(map(int, _NUMBER.findall(text))) - linked
     beside = [number for number in unlinked if number and (number - 1 in linked or number + 1 in linked)]
     return beside[0] if len(beside) == 1 else None
 

@@ -9,18 +9,20 @@ from turbohtml import Element
 from netrake.read.document import Document, squash
 from netrake.read.finds.css import css_references
 from netrake.read.finds.declared import declarations
-from netrake.read.finds.sighting import EMBEDDED, PREVIEW, SUPERSEDED, Shown, Sighting, absolute
+from netrake.read.finds.sighting import EMBEDDED, PREVIEW, SUPERSEDED, Shown, Sighting, absolute, kind_by_address
 from netrake.read.finds.srcset import parse_srcset
 from netrake.read.finds.values import Mark
-from netrake.read.finds.versions import LAZY, full_sizes, is_fetched, recordings, shown_sizes, stated
+from netrake.read.finds.versions import FULL_SIZE, LAZY, full_sizes, is_fetched, recordings, shown_sizes, stated
 from netrake.read.links import LONGEST_TEXT, read_links
-from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_file
+from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, ending_of, is_file
 
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src", "background")
-_TAGS = "a area link img image input video audio object embed iframe frame style meta script".split()
+_TAGS = "a,area,link,img,image,input,video,audio,object,embed,iframe,frame,style,meta,script"
 _PAINTED = ",".join(["[style*='(']", "[data-src]", "[data-bgset]", *(f"[{name}]" for name in _BACKGROUNDS)])
 _MEDIA_TYPES = {"image/": "pictures", "video/": "video", "audio/": "audio", "application/pdf": "documents"}
 _PIXEL_STYLE = re.compile(r"(?<![\w-])(width|height)\s*:\s*[01](?:px)?\s*(?:;|!|$)")
+_PIXEL_NAME = re.compile(r"(?:^|/)(?:(?:1x1|spacer)\.png|(?:1x1|spacer|blank|pixel|clear|transparent)\.gif)(?:\?|$)")
+_HELD = frozenset((*FULL_SIZE, "data-src"))  # what a box round a picture may say of it
 _PLACEHOLDER = re.compile(r"lazy|placeholder|blank|spacer|loading", re.IGNORECASE)
 
 
@@ -42,7 +44,7 @@ class Markup:
 
         declared = declarations(document)
         painted = set(document.tree.select(_PAINTED))
-        for element in document.tree.iter_elements(None if painted else _TAGS):
+        for element in document.tree.select(f"{_TAGS},{_PAINTED}"):
             tag = element.tag
             if tag == "a":
                 if link := self._anchors.get(element):
@@ -98,7 +100,7 @@ class Markup:
         versions = self._add(references, image, "pictures")
         larger = full_sizes(image)
         for holder in islice(image.ancestors, 3):
-            if isinstance(holder, Element) and holder.attrs:
+            if isinstance(holder, Element) and not _HELD.isdisjoint(holder.attrs):
                 found = full_sizes(holder) + (stated(holder, ["data-src"]) if holder.tag not in _READERS else [])
                 found = [one for one in found if ending_of(one) not in LOCAL_PAGE_ENDINGS and not _is_player(one)]
                 if found and len(self.pictures_in(holder)) == 1:
@@ -114,7 +116,7 @@ class Markup:
         link = self._anchors.get(anchor) if anchor else None
         to_file = link if link and link.is_file else None
         best = larger[0] if larger else to_file or seen
-        if to_file and larger and to_file.url != best.url and FILE_KINDS.get(ending_of(to_file.url)) == "pictures":
+        if to_file and larger and to_file.url != best.url and kind_by_address(to_file.url) == "pictures":
             to_file.marks |= SUPERSEDED
         if best.url != seen.url:
             seen.marks |= SUPERSEDED
@@ -129,7 +131,7 @@ class Markup:
         if sizes := element.attr("data-bgset"):
             lazy += [one.reference for one in sorted(parse_srcset(sizes), key=lambda one: one[1:], reverse=True)]
         if element.tag not in _READERS and (sources := stated(element, ["data-src"])) and not self.pictures_in(element):
-            lazy += [one for one in sources if FILE_KINDS.get(ending_of(one)) == "pictures"]
+            lazy += [one for one in sources if kind_by_address(one) == "pictures"]
         styled = list(css_references(element.attr("style") or ""))
         if lazy:
             layers = self._add([*lazy, *(reference for reference, _ in styled)], element, "pictures")
@@ -226,6 +228,8 @@ def _is_same_picture(image: Element, copy: Element) -> bool:
 
 
 def _is_pixel(image: Element) -> bool:
+    if _PIXEL_NAME.search(image.attr("src") or ""):
+        return True
     sides = {side for side in ("width", "height") if image.attr(side) in ("0", "1", "0px", "1px")}
     return len(sides.union(_PIXEL_STYLE.findall(image.attr("style") or ""))) == 2
 

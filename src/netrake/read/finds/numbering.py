@@ -20,6 +20,10 @@ class Numbered(NamedTuple):
     value: int | None = None
     is_offset: bool = False
 
+    @property
+    def folder(self) -> str:
+        return self.family.partition("?")[0].rpartition("/")[0]
+
 
 _PAGE = "page|paged|pg|page_?(?:no|num|number)|pagina|seite"
 USUAL_FORMS = (

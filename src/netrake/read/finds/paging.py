@@ -20,6 +20,7 @@ _NO_PAGE = re.compile(
     r"[?&;](?:view|goto|do|action|mode|prev_next)=(?:print|reply|newreply|quote|next|prev|unread|newpost|lastpost|find)"
     r"|[?&;]print(?:able)?\b|/(?:print|reply|post-\d+|latest|unread)/?(?:\?|$)|[.;]msg\d"
 )
+_IDENTITY = re.compile(r"\d{4,}")
 _UNLABELLED = Label("", 9)
 
 
@@ -54,6 +55,9 @@ class Paging:
         pages: dict[int, Sighting] = {}  # one address for each page, that of the clearest link
         for lead in sorted(members, key=lambda lead: lead.label.doubt):
             pages.setdefault(self._number(lead.place), lead.link)
+        if not engine and self._pager and not pages.keys() - {self.number}:
+            # The addresses follow no known form, so the pager's own numbers are all there is.
+            self.number, pages = self._pager
         pages.pop(self.number, None)
         for number, page in pages.items():
             page.number = number
@@ -114,8 +118,11 @@ class Paging:
         """The first row of page numbers that shows which is current: that number, and the links by theirs."""
         pagers: dict[Element, dict[int, Sighting]] = defaultdict(dict)
         topic = self._topic()
+        # A long number in this page's address names the topic, and the pager of another one would lack it.
+        identity = "" if topic else max(_IDENTITY.findall(split(self._own[0].bare)[2]), key=len, default="")
         for link, label, _ in self._leads:
-            if label.number and link.element and self._topic_in(link.url) == topic and link.url != self._addresses[0]:
+            related = self._topic_in(link.url) == topic and identity in link.url and link.url != self._addresses[0]
+            if label.number and link.element and related:
                 pagers[pager_of(link.element, link.text)][label.number] = link
         for pager, links in pagers.items():
             if current := current_in(pager, set(links)):
@@ -180,17 +187,20 @@ class Paging:
 
     def _mark_by_labels(self, pages: dict[int, Sighting], members: set[Sighting]) -> None:
         """For listings whose addresses show no order, such as those with a cursor."""
-        others = [lead for lead in self._leads if lead.link not in members and lead.link.url not in self._addresses]
-        others.sort(key=lambda lead: lead.label.doubt)
-        current, row = self._pager if self._pager and not pages else (0, {})
-        for way, mark, number, in_row in (
-            ("next", Mark.NEXT, self.number + 1, current + 1),
-            ("previous", Mark.EARLIER, self.number - 1, current - 1),
-            ("first", Mark.EARLIER, 1, 1),
+        here = {(place.family, place.value) for place in self._own}
+        others = [
+            lead
+            for lead in sorted(self._leads, key=lambda lead: lead.label.doubt)
+            if lead.link not in members and (lead.place.family, lead.place.value) not in here
+            # An arrow may mean anything. It is believed only where it stays close and no numbers say otherwise.
+            if lead.label.doubt < 2 or (not pages and lead.place.family.startswith(self._own[0].folder))
+        ]
+        for way, mark, number in (
+            ("next", Mark.NEXT, self.number + 1),
+            ("previous", Mark.EARLIER, self.number - 1),
+            ("first", Mark.EARLIER, 1),
         ):
-            # Beside numbered pages, a bare arrow that leads elsewhere is not the pager's.
-            said = [one.link for one in others if one.label.way == way and (one.label.doubt < 2 or not pages)]
-            if number not in pages and (link := row.get(in_row) or next(iter(said), None)):
+            if number not in pages and (link := next((one.link for one in others if one.label.way == way), None)):
                 link.marks |= mark.value
 
 

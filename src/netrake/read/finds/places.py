@@ -13,8 +13,8 @@ SIDE, COMMENT, TRIM, POST = 1, 2, 4, 8
 
 _SIDE_TAGS = frozenset(("nav", "aside", "footer", "header", "template", "dialog"))
 _TRIM_WORDS = frozenset(
-    """logo logos avatar avatars gravatar icon icons smiley smileys smilie smilies emoji emojis emoticon emoticons
-    rank ranks badges ad ads adv advert adverts advertisement adsbygoogle sponsor sponsors sponsored""".split()
+    """logo logos avatar avatars gravatar userpics icon icons smiley smileys smilie smilies emoji emojis emoticon
+    emoticons rank ranks badges ad ads adv advert adverts advertisement adsbygoogle sponsor sponsors sponsored""".split()
 )
 _BOXES = {
     **dict.fromkeys(
@@ -26,7 +26,7 @@ _BOXES = {
     **dict.fromkeys(("comment", "comments"), COMMENT),
     **dict.fromkeys([*_TRIM_WORDS, *"signature sig postprofile userinfo author".split()], TRIM),
 }
-_CONTROLS = frozenset("spacer blank pixel spinner loading loader next prev previous arrow button btn banner".split())
+_FURNITURE_NAMES = _TRIM_WORDS.union("spinner loading loader next prev previous arrow button btn banner".split())
 # Classes such as has-sidebar and tag-icons describe the content, not the box.
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|author(?=-))[-_]\S*|\S*\[\S*")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -74,20 +74,24 @@ def stated_size(element: Element) -> tuple[int, int]:
     return int(width[1]) if width else 0, int(height[1]) if height else 0
 
 
-def is_furniture(shown: Shown) -> bool:
-    """Whether a picture's own size, address or alt text shows it to be a logo, icon, avatar or button."""
+def is_icon(shown: Shown) -> bool:
+    """Whether a picture's stated size or its folder shows it to be an icon, smiley or avatar."""
     if shown.best.url != shown.seen.url:
         return False
-    if 1 < max(stated_size(shown.element)) <= _LARGEST_ICON and not shown.link:
-        return True
-    *_, folder, name = shown.seen.url.partition("?")[0].lower().split("/")
+    folder = shown.seen.url.partition("?")[0].rsplit("/", 2)[1]
+    return folder.lower() in _TRIM_WORDS or (not shown.link and 1 < max(stated_size(shown.element)) <= _LARGEST_ICON)
+
+
+def is_furniture(shown: Shown) -> bool:
+    """Whether a picture is an icon, or is named as a logo, advert or button."""
+    if shown.best.url != shown.seen.url:
+        return False
+    name = shown.seen.url.partition("?")[0].rpartition("/")[2]
+    words = _WORD.findall((name.rpartition(".")[0] or name).lower())
     # A name of many words, such as next-day-at-the-lake.jpg, is a caption.
-    words = _WORD.findall(name.rpartition(".")[0] or name)
-    if folder in _TRIM_WORDS or (
-        len(words) <= 2 and not (_TRIM_WORDS.isdisjoint(words) and _CONTROLS.isdisjoint(words))
-    ):
+    if "logo" in words or (len(words) <= 2 and not _FURNITURE_NAMES.isdisjoint(words)):
         return True
-    return "logo" in words or shown.seen.text.lower().rpartition(" ")[2] in ("logo", "avatar", "advertisement")
+    return shown.seen.text.lower().rpartition(" ")[2] in ("logo", "avatar", "advertisement") or is_icon(shown)
 
 
 @lru_cache(maxsize=10_000)

@@ -6,11 +6,11 @@ from turbohtml import Element
 
 from netrake.read.document import Document
 from netrake.read.finds.markup import Markup
-from netrake.read.finds.places import POST, SIDE, TRIM, Places, is_furniture
+from netrake.read.finds.places import POST, SIDE, TRIM, Places, is_furniture, is_icon
 from netrake.read.finds.sighting import IN_POST, SUPERSEDED
 
 _LIKELY_POSTS = ".post, .message, .comment, .reply, .answer, .question, .postbody, .post-body, .post-content, article"
-_ATTACHMENT = re.compile(r"[/?&=](?:attach(?:ments?)?|download|(?:get)?file)(?:\.\w+\?|/|=|[&;?]).*\d", re.IGNORECASE)
+_ATTACHMENT = re.compile(r"[/?&=](?:attach(?:ments?)?|download|(?:get)?file)(?:\.\w+\?|[/=&;?])\D{0,200}\d")
 
 
 def likely_posts(document: Document) -> set[Element]:
@@ -22,11 +22,12 @@ def likely_posts(document: Document) -> set[Element]:
 def mark_posts(markup: Markup, places: Places, told: bool, certain: bool) -> None:
     """If no posts were `told`, the whole of the main content counts."""
     unwanted = TRIM if certain else TRIM | SIDE  # some engines put a quote in an aside element
-    furniture = {one for shown in markup.shown if is_furniture(shown) for one in (shown.seen, shown.best)}
+    is_trim = is_icon if certain else is_furniture  # a writer may give a file any name
+    pictures = {shown.best: shown for shown in markup.shown}
     for one in markup.sightings:
-        if one.element is None or one.marks & SUPERSEDED or one in furniture:
+        if one.element is None or one.marks & SUPERSEDED:
             continue
         if one.is_file or (not certain and _ATTACHMENT.search(one.url)):
             flags, _ = places.of(one.element)
-            if not flags & unwanted and (flags & POST or not told):
+            if not flags & unwanted and (flags & POST or not told) and not (one in pictures and is_trim(pictures[one])):
                 one.marks |= IN_POST

@@ -1,6 +1,7 @@
 """One place where a page names an address, and how such places become one list."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ada_url import join_url
 from msgspec import Struct
@@ -26,12 +27,12 @@ class Sighting(Struct, gc=False, eq=False):
 
     @property
     def is_file(self) -> bool:
-        return bool(self.marks & EMBEDDED) or is_file(self.url)
+        return bool(self.marks & EMBEDDED) or kind_by_address(self.url) is not None
 
     @property
     def is_visual(self) -> bool:
         """Whether the markup or the address says that it is a picture or a video."""
-        return self.is_file and (self.kind or FILE_KINDS.get(ending_of(self.url))) in ("pictures", "video")
+        return (self.kind or kind_by_address(self.url)) in ("pictures", "video")
 
 
 class Shown(Struct, gc=False, eq=False):
@@ -41,6 +42,12 @@ class Shown(Struct, gc=False, eq=False):
     seen: Sighting  # the best version that the layout itself loads
     best: Sighting  # the same, or the larger file that it stands for
     link: Sighting | None = None  # round it, to a page or to something of unknown kind
+
+
+@lru_cache(maxsize=20_000)
+def kind_by_address(url: str) -> str | None:
+    """None unless the address alone shows a file; empty for a local file of no known kind."""
+    return FILE_KINDS.get(ending_of(url), "") if is_file(url) else None
 
 
 def absolute(base: str, reference: str, local: bool) -> str | None:
