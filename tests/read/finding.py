@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from netrake.read.document import Document
-from netrake.read.finds import read_finds
+from netrake.read.finds.reader import read_finds
 from netrake.read.finds.values import Finds, Mark
 
 SITE = "https://site.example"

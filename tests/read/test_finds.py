@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from netrake.read.document import Document
-from netrake.read.finds import read_finds, read_stylesheet
+from netrake.read.finds.reader import read_finds, read_stylesheet
 from netrake.read.finds.srcset import Candidate, parse_srcset
 from netrake.read.finds.values import Mark
 

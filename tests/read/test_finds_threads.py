@@ -4,7 +4,7 @@ import pytest
 from finding import PROJECT, SITE, example, finds_of, marked, thread_pages
 
 from netrake.read.document import Document
-from netrake.read.finds import read_finds
+from netrake.read.finds.reader import read_finds
 from netrake.read.finds.values import Mark
 
 RECORDED = PROJECT.parent / "shared" / "recorded"

@@ -1,4 +1,4 @@
-"""The files, galleries and threads of a page."""
+"""Reading the finds of a page or a stylesheet."""
 
 from netrake.read.document import Document
 from netrake.read.finds.css import css_references
