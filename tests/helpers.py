@@ -83,3 +83,16 @@ def read_table(file):
 
     header, *rows = openpyxl.load_workbook(file).active.values
     return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def downloaded(folder, *sources, **settings):
+    """A finished download, with no delay unless one is given."""
+    with suppress(netrake.NothingRead):
+        netrake.download(*sources, output=folder, **{"delay": 0, **settings})
+    return netrake.Job(folder)
+
+
+def saved(job):
+    """The bytes of everything in a job's folder of files, by path."""
+    files = job.path / "files"
+    return {path.relative_to(files).as_posix(): path.read_bytes() for path in files.rglob("*") if path.is_file()}

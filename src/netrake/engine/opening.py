@@ -51,7 +51,7 @@ def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
     """Open the job that a command names. With no `output`, a `temporary` job is gone when it closes."""
     values = checked(given)
     typed = values.get("sources", ())
-    settings = Settings(**{**values, "sources": tuple(map(settled, typed))})
+    settings = Settings(**{**values, "sources": tuple(settled(text, values.get("download", False)) for text in typed)})
     check(settings)
     cookies = _read_cookies(settings)
     with ExitStack() as stack:

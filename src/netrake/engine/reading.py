@@ -53,7 +53,7 @@ def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, b
     outcome.nofollow = forbids_following(document, headers.get("x-robots-tag", ""))
     outcome.outline = isal_zlib.crc32("\n".join([document.title, *written]).encode())
     if brief.downloading:
-        from netrake.read.finds import read_finds
+        from netrake.read.finds.reader import read_finds
 
         outcome.finds = pack_finds(read_finds(document))
     if head and traps.is_suspect(url, visit.depth):
@@ -61,7 +61,7 @@ def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, b
 
 
 def read_styles(visit: Visit, outcome: Outcome, body: bytes) -> None:
-    from netrake.read.finds import read_stylesheet
+    from netrake.read.finds.reader import read_stylesheet
 
     outcome.finds = pack_finds(read_stylesheet(body.decode("utf-8-sig", "replace"), visit.request.url))
 

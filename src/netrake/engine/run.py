@@ -16,6 +16,7 @@ from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
 from netrake.job.summary import Summary
 from netrake.settings import described
+from netrake.sources.given import may_be_list
 from netrake.text import counted
 
 GROW_EVERY = 0.2
@@ -36,6 +37,8 @@ class Run:
         self.opening_notes = [
             "Addresses from a list are read alone. Give --depth or --scope to follow their links."
         ] * (follow and bool(settings.lists) and job.reach.lists_alone and not job.was_done)
+        if any(source.startswith("file:") and may_be_list(source) for source in settings.sources):
+            self.opening_notes.append("A file named as a source is itself taken. For the addresses in it, use --from.")
 
     def interrupt(self) -> None:
         """Stop soon, resumably. Safe in a signal handler and from another thread."""

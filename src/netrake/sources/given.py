@@ -13,15 +13,18 @@ from netrake.sources import ranges
 _LIST_ENDINGS = ("txt", "csv", "tsv", "xlsx", "xls", "ods", "jsonl", "parquet")
 
 
-def settled(source: str) -> str:
-    """A source in the form that a job stores, which means the same from any folder. Raises UsageError."""
+def settled(source: str, any_file: bool = True) -> str:
+    """A source in the form that a job stores, which means the same from any folder. Raises UsageError.
+
+    Without `any_file`, a local file that looks like a list is refused.
+    """
     text = source.strip()
     path = path_of(text) if text.lower().startswith("file:") else Path(os.path.expanduser(source))  # noqa: PTH111
     ending = ending_of(text)
     if text and os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         if path.is_dir():
             return file_url(str(path.resolve())).rstrip("/") + "/"
-        if ending in _LIST_ENDINGS:
+        if not any_file and may_be_list(text):
             raise UsageError(f"{source} is not a page. To read the addresses in it, use --from {source}.")
         return file_url(str(path.resolve()))
     if text == "-":
@@ -41,6 +44,10 @@ def settled(source: str) -> str:
             f"Cannot use '{shown}': {error}. Give an address like https://example.com/, or a file or folder."
         ) from None
     return shown if len(text) <= 200 else without_credentials(text)
+
+
+def may_be_list(source: str) -> bool:
+    return ending_of(source) in _LIST_ENDINGS
 
 
 def spellings(url: str) -> list[str]:
