@@ -26,6 +26,10 @@ def framed(content: str) -> str:
         ("<a href=view.php?id=N><div style='background:url(/t/N.jpg)'></div></a>", "/a/view.php?id=N"),
         ("<a href=N.html data-big=/p/N.jpg><img src=/t/N.jpg></a>", "/p/N.jpg"),
         ("<figure><img src=/p/N.jpg></figure>", "/p/N.jpg"),
+        ("<div class=gallery-icon><a href=/p/N.jpg><img src=/t/N.jpg></a></div>", "/p/N.jpg"),
+        ("<div><img src=/t/N.jpg><a class=cover href=/photo/N></a></div>", "/photo/N"),
+        ("<div><img src=/p/N.jpg><a class=pin href=https://other.example/N></a></div>", "/p/N.jpg"),
+        ("<div class=swiper-slide style='background:url(/p/N.jpg)'></div>", "/p/N.jpg"),
         ("<figure><a href=/m/N.jpg><img src=/t/N.jpg></a><a href=/p/N.jpg>Original</a></figure>", "/p/N.jpg"),
         ("<img src=/icons/image2.gif> <a href=N.jpg>N.jpg</a> <a href=N.txt>N.txt</a>\n", "/a/N.jpg"),
     ],
@@ -68,11 +72,24 @@ def test_thumbnails_of_a_numbered_listing_are_not_its_subject():
         ("<img src=/m.jpg><a href=/post/original-story>The original story</a>", "/m.jpg"),
         ("<img src=/m.jpg>" + each("<a href=/photo/1N><img src=/t/N.jpg></a>", 6), "/m.jpg"),
         ("<img src=/m.jpg width=800 height=600>" + each("<img src=/x/N.jpg width=90 height=90>", 6), "/m.jpg"),
+        ("<img src=/m.jpg><a href='/action.php?id=7&download'>Download</a>", "/action.php?id=7&download"),
+        ("<div><img src=/m.jpg><a class=next href=/photo/8></a></div>", "/m.jpg"),
+        (
+            "<a href=/o.jpg><img src=/m.jpg width=800 height=600></a>"
+            "<a href=/o.jpg><img src=/s.jpg width=99 height=99></a>"
+            "<a href=/old.jpg><img src=/z.jpg width=99 height=99></a>",
+            "/o.jpg",
+        ),
         ("<video src=/v.mp4 poster=/m.jpg></video>", "/v.mp4"),
     ],
 )
 def test_a_pictures_page_gives_its_best_version(content, subject):
     assert marked(finds_of(framed(content), "/photo/7"), Mark.SUBJECT) == [subject]
+
+
+def test_a_pictures_other_sizes_are_no_set():
+    page = "<a href=/o.jpg><img src=/m.jpg></a><a href=/320.jpg>320 × 240 pixels</a><a href=/640.jpg>640x480</a>"
+    assert marked(finds_of(page), Mark.ITEM) == ["/o.jpg"]
 
 
 def test_an_original_link_supersedes_the_picture_shown():

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from finding import PROJECT, SITE, example, finds_of, marked, thread_pages
@@ -61,6 +62,21 @@ def test_without_posts_the_main_content_counts():
 def test_where_posts_can_be_told_nothing_else_counts():
     page = f"<img src=/top.jpg><div class=post><img class=avatar src=/u.jpg>{BODY}</div><div class=post>Thanks</div>"
     assert marked(finds_of(page), Mark.IN_POST) == FILES
+
+
+@pytest.mark.parametrize(
+    ("post", "file"),
+    [
+        ("<div class=postbody><p class=postavatar><img src=/uN.png></p><img src=/N.jpg></div>", "/N.jpg"),
+        ("<div class=post><img src=/N.jpg><p class=postsignature><img src=/sN.jpg></div>", "/N.jpg"),
+        ("<div class=Comment><img src=/userpics/4/N.jpg><img src=/N.jpg></div>", "/N.jpg"),
+        ("<div><img src=/N.jpg></div><aside><article><img src=/newsN.jpg></article></aside>", "/N.jpg"),
+        ("<article><a href=/attachment/N/><img src=/attachment/N/?thumbnail=1></a></article>", "/attachment/N/"),
+    ],
+)
+def test_unknown_software_gives_what_was_posted_and_not_what_is_round_it(post, file):
+    page = "".join(post.replace("N", n) for n in "12")
+    assert marked(finds_of(page), Mark.IN_POST) == [file.replace("N", n) for n in "12"]
 
 
 ENGINES = {
@@ -150,12 +166,16 @@ def test_the_example_thread_has_one_picture_on_each_of_its_pages():
         ("smf/community.html", "SMF", 1, set(), 0),
         ("vbulletin/drwindows.html", "vBulletin", 1, {2, 3, 4, 5, 10}, 9),
         ("xenforo/uhrforum.html", "XenForo", 1, {2, 3, 28}, 18),
+        ("xenforo/v1-musiker-board.html", "XenForo", 1, {2}, 0),
     ],
 )
 def test_recorded_threads_are_recognised(file, forum, number, pages, files):
     folder, name = file.split("/")
     listed = (RECORDED / "README.md").read_text("utf-8").partition(f"## {folder}\n")[2].partition(f"`{name}` | <")[2]
     body = (RECORDED / file).read_bytes()
-    finds = read_finds(Document(gzip.decompress(body) if name.endswith("gz") else body, listed.partition(">")[0]))
+    body = gzip.decompress(body) if name.endswith("gz") else body
+    # Some were saved as XML, and in HTML an unclosed iframe swallows the rest of the page.
+    body = re.sub(rb"(<iframe[^>]*)/>", rb"\1></iframe>", body)
+    finds = read_finds(Document(body, listed.partition(">")[0]))
     assert (finds.forum, finds.number, set(thread_pages(finds))) == (forum, number, pages)
     assert len(marked(finds, Mark.IN_POST)) == files

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from turbohtml import Element
 
 from netrake.read.document import Document, squash
+from netrake.read.finds.versions import LAZY, shown_sizes
 
 UNSHOWN = ("script", "style", "template")
 _ANY_UNSHOWN = ",".join(UNSHOWN)
 _SHOWN_TEXT = ".//text()[not(parent::script or parent::style or ancestor::template)]"
 
-# Lazy loaders keep the real address in these, and a placeholder in src.
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
-ADDRESS_ATTRIBUTES = {"href", "src", "action", "poster", "cite", "data", "data-href", "data-url", *_LAZY_SOURCES}
+ADDRESS_ATTRIBUTES = {"href", "src", "action", "poster", "cite", "data", "data-href", "data-url", *LAZY}
 
 
 def text_pieces(element: Element) -> Iterable[str]:
@@ -36,9 +35,6 @@ def attribute_of(element: Element, name: str, document: Document) -> str | None:
 
 
 def image_address(image: Element, document: Document) -> str | None:
-    """The absolute address of an img element. A picture written into the page as `data:` has none."""
-    for name in (*_LAZY_SOURCES, "src", "data-srcset", "srcset"):
-        value = (image.attr(name) or "").strip()
-        if value and not value.startswith("data:"):
-            return document.absolute(value.split()[0].rstrip(",") if name.endswith("srcset") else value)
-    return None
+    """The absolute address of an img element's largest size. A picture written into the page as `data:` has none."""
+    sizes = shown_sizes(image)
+    return document.absolute(sizes[0]) if sizes else None

@@ -24,7 +24,10 @@ _ORIGINAL = [
         r"download|herunterladen|télécharger|descargar|scarica|скачать|下载|ダウンロード",
     )
 ]
-_SERVES_FILE = re.compile(r"[/?&=](?:original|orig|full|raw|image|(?:download|file)(?=\.\w+\?|[/=?]\w*\W?\d))(?![\w-])")
+_SERVES_FILE = re.compile(
+    r"[/?&=](?:original|orig|full|raw|image|(?:download|file)(?=\.\w+\?|[/=?]\w*\W?\d))(?![\w-])|[?&]download\b"
+)
+_A_SIZE = re.compile(r"[\d,.]+ ?[x×] ?[\d,.]+(?: ?px| pixels?)?")
 _THUMBNAIL = re.compile(r"thumb|(?<![a-z])(?:tn|th|small)(?![a-z])", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _PAGER = (Mark.NEXT | Mark.EARLIER | Mark.THREAD).value
@@ -44,7 +47,11 @@ class Gallery:
         originals = self._original_links()
         self._pair(content, originals)
 
-        own = list({one.best.url: one for one in content if not one.link and self._is_visual(one)}.values())
+        firsts: dict[str, Shown] = {}
+        for one in content:
+            if not one.link and self._is_visual(one):
+                firsts.setdefault(one.best.url, one)
+        own = list(firsts.values())
         linked = [one for one in content if one.link]
         previews = self._largest_set(linked)
         if not own and len(previews) <= _FEW:
@@ -64,7 +71,10 @@ class Gallery:
             self._prefer(subjects[0], originals)
         for subject in subjects:
             subject.best.marks |= Mark.SUBJECT.value
-        self._mark_items(own, previews, self._named_files(set(originals)))
+        named = self._named_files(set(originals))
+        if len(subjects) == 1 and subjects[0].best is not subjects[0].seen:
+            named = [link for link in named if not _A_SIZE.fullmatch(link.text)]  # the subject's other sizes
+        self._mark_items(own, previews, named)
 
     @staticmethod
     def _is_visual(shown: Shown) -> bool:

@@ -12,17 +12,20 @@ from netrake.read.finds.declared import declarations
 from netrake.read.finds.sighting import EMBEDDED, PREVIEW, SUPERSEDED, Shown, Sighting, absolute, kind_by_address
 from netrake.read.finds.srcset import parse_srcset
 from netrake.read.finds.values import Mark
-from netrake.read.finds.versions import FULL_SIZE, LAZY, full_sizes, is_fetched, recordings, shown_sizes, stated
+from netrake.read.finds.versions import LAZY, full_sizes, is_fetched, opened_by_script, recordings, shown_sizes, stated
 from netrake.read.links import LONGEST_TEXT, read_links
+from netrake.scope.address import split
 from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, ending_of, is_file
 
-_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src", "background")
-_TAGS = "a,area,link,img,image,input,video,audio,object,embed,iframe,frame,style,meta,script"
+_BACKGROUNDS = "data-bg data-background data-background-image data-bg-image data-bg-src background".split()
+_TAGS = (
+    "a,area,link,img,image,input,video,audio,object,embed,iframe,frame,style,meta,script,amp-img,amp-video,amp-audio"
+)
 _PAINTED = ",".join(["[style*='(']", "[data-src]", "[data-bgset]", *(f"[{name}]" for name in _BACKGROUNDS)])
 _MEDIA_TYPES = {"image/": "pictures", "video/": "video", "audio/": "audio", "application/pdf": "documents"}
 _PIXEL_STYLE = re.compile(r"(?<![\w-])(width|height)\s*:\s*[01](?:px)?\s*(?:;|!|$)")
 _PIXEL_NAME = re.compile(r"(?:^|/)(?:(?:1x1|spacer)\.png|(?:1x1|spacer|blank|pixel|clear|transparent)\.gif)(?:\?|$)")
-_HELD = frozenset((*FULL_SIZE, "data-src"))  # what a box round a picture may say of it
+_SLIDE = re.compile(r"slide(?!r)|carousel-(?:item|cell)|gallery[-_]+(?:item|image)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"lazy|placeholder|blank|spacer|loading", re.IGNORECASE)
 
 
@@ -38,6 +41,7 @@ class Markup:
         self._local = document.url.startswith("file:")
         self._urls: dict[str, str | None] = {}
         self._lone: dict[Element, list[Element]] = {}
+        self._held: dict[Element, list[str]] = {}
         self._anchors = _anchors(document)
         self._fallbacks = _fallbacks(document)
         self._used_fallbacks = set(self._fallbacks.values())
@@ -100,20 +104,45 @@ class Markup:
         versions = self._add(references, image, "pictures")
         larger = full_sizes(image)
         for holder in islice(image.ancestors, 3):
-            if isinstance(holder, Element) and not _HELD.isdisjoint(holder.attrs):
-                found = full_sizes(holder) + (stated(holder, ["data-src"]) if holder.tag not in _READERS else [])
-                found = [one for one in found if ending_of(one) not in LOCAL_PAGE_ENDINGS and not _is_player(one)]
-                if found and len(self.pictures_in(holder)) == 1:
-                    larger += found
+            if isinstance(holder, Element) and (found := self._held_by(holder)) and len(self.pictures_in(holder)) == 1:
+                larger += found
+        if "open" in (image.attr("onclick") or "").lower():  # other calls swap pictures
+            larger += opened_by_script(image)
         self._show(image, versions, self._add(larger, image, "pictures") if larger else [])
+
+    def _held_by(self, holder: Element) -> list[str]:
+        """The originals that a box or link round a picture names."""
+        if holder not in self._held:
+            found = full_sizes(holder) + (stated(holder, ["data-src"]) if holder.tag not in _READERS else [])
+            if holder.tag == "a" and holder not in self._anchors:
+                found += opened_by_script(holder)[:1]
+            self._held[holder] = [
+                one for one in found if ending_of(one) not in LOCAL_PAGE_ENDINGS and not _is_player(one)
+            ]
+        return self._held[holder]
+
+    def _link_of(self, picture: Element) -> Sighting | None:
+        """The link round a picture, or else a wordless one that is laid over it."""
+        if anchor := picture.closest("a"):
+            return self._anchors.get(anchor)
+        for box in islice(picture.ancestors, 2):
+            if not isinstance(box, Element) or box.tag == "body" or self.pictures_in(box) != [picture]:
+                break
+            links = [self._anchors[one] for one in islice(box.iter_elements("a"), 4) if one in self._anchors]
+            wordless = [link for link in links if link.element and not link.element.text.strip()]
+            if file := next((link for link in wordless if link.is_visual), None):
+                return file
+            if wordless and len({link.url for link in links}) == 1 and not wordless[0].is_file:
+                # One to another site shares the picture.
+                return wordless[0] if split(wordless[0].url)[1] == split(self.document.url)[1] else None
+        return None
 
     def _show(self, element: Element, versions: list[Sighting], larger: list[Sighting]) -> None:
         """Settles which of a picture's versions, and of the link round it, is the one to take."""
         if not (versions := versions or larger):
             return
         seen = versions[0]
-        anchor = element.closest("a")
-        link = self._anchors.get(anchor) if anchor else None
+        link = self._link_of(element)
         to_file = link if link and link.is_file else None
         best = larger[0] if larger else to_file or seen
         if to_file and larger and to_file.url != best.url and kind_by_address(to_file.url) == "pictures":
@@ -137,8 +166,9 @@ class Markup:
             layers = self._add([*lazy, *(reference for reference, _ in styled)], element, "pictures")
         else:
             layers = [one for reference, marks in styled for one in self._add([reference], element, "pictures", marks)]
-        # Inside a link a background serves as a thumbnail. Elsewhere it is decoration.
-        if layers and element.tag != "img" and element.closest("a") and not self.pictures_in(element):
+        # A background is decoration, except as a thumbnail inside a link or as a slide.
+        stands = layers and (element.closest("a") or _SLIDE.search(element.attr("class") or ""))
+        if stands and element.tag != "img" and not self.pictures_in(element):
             self._show(element, layers, self._add(full_sizes(element), element, "pictures"))
 
     def _read_style(self, style: Element) -> None:
@@ -153,10 +183,11 @@ class Markup:
             self._add([field.attr("src")], None, "pictures")
 
     def _read_player(self, player: Element) -> None:
-        versions = self._add(recordings(player), player, player.tag)
+        kind = player.tag.removeprefix("amp-")
+        versions = self._add(recordings(player), player, kind)
         posters = [*stated(player, ["data-poster"]), player.attr("poster")]
         self._add(posters, player, "pictures", EMBEDDED | SUPERSEDED if versions else EMBEDDED)
-        if versions and player.tag == "video":
+        if versions and kind == "video":
             self.shown.append(Shown(player, versions[0], versions[0]))
 
     def _read_embed(self, element: Element) -> None:
@@ -181,11 +212,11 @@ class Markup:
 
 
 _READERS = {
-    "img": Markup._read_image,
+    **dict.fromkeys(("img", "amp-img"), Markup._read_image),
     "image": Markup._read_svg_image,
     "input": Markup._read_input,
     "style": Markup._read_style,
-    **dict.fromkeys(("video", "audio"), Markup._read_player),
+    **dict.fromkeys(("video", "audio", "amp-video", "amp-audio"), Markup._read_player),
     **dict.fromkeys(("object", "embed", "iframe", "frame"), Markup._read_embed),
     **dict.fromkeys(("link", "area"), Markup._read_link),
 }

@@ -24,12 +24,15 @@ _BOXES = {
         SIDE,
     ),
     **dict.fromkeys(("comment", "comments"), COMMENT),
-    **dict.fromkeys([*_TRIM_WORDS, *"signature sig postprofile userinfo author".split()], TRIM),
+    **dict.fromkeys([*_TRIM_WORDS, *"sig postprofile userinfo author".split()], TRIM),
 }
 _FURNITURE_NAMES = _TRIM_WORDS.union("spinner loading loader next prev previous arrow button btn banner".split())
 # Classes such as has-sidebar and tag-icons describe the content, not the box.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|author(?=-))[-_]\S*|\S*\[\S*")
+# So does gallery-icon, which WordPress puts round each thumbnail.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|author(?=-))[-_]\S*|gallery-icon|\S*\[\S*")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_PERSONAL = re.compile(r"avatar|signature|userpic|profile-?(?:photo|pic)|(?<!\S)sign(?!\S)", re.IGNORECASE)
+_PERSONAL_FOLDER = re.compile(r"/(?:avatars?|user_avatar|userpics)/")
 _PIXELS = re.compile(r"\s*(\d{1,9})(?:\.\d+)?(?:px)?\s*")
 _LARGEST_ICON = 48
 
@@ -78,8 +81,10 @@ def is_icon(shown: Shown) -> bool:
     """Whether a picture's stated size or its folder shows it to be an icon, smiley or avatar."""
     if shown.best.url != shown.seen.url:
         return False
-    folder = shown.seen.url.partition("?")[0].rsplit("/", 2)[1]
-    return folder.lower() in _TRIM_WORDS or (not shown.link and 1 < max(stated_size(shown.element)) <= _LARGEST_ICON)
+    address = shown.seen.url.partition("?")[0].lower()
+    if address.rsplit("/", 2)[1] in _TRIM_WORDS or _PERSONAL_FOLDER.search(address):
+        return True
+    return not shown.link and 1 < max(stated_size(shown.element)) <= _LARGEST_ICON
 
 
 def is_furniture(shown: Shown) -> bool:
@@ -96,7 +101,8 @@ def is_furniture(shown: Shown) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _flags_of(names: str) -> int:
-    flags = 0
-    for word in _WORD.findall(_DESCRIPTIVE.sub("", names)):
+    telling = _DESCRIPTIVE.sub("", names)
+    flags = TRIM if _PERSONAL.search(telling) else 0
+    for word in _WORD.findall(telling):
         flags |= _BOXES.get(word.lower(), 0)
     return flags | SIDE if not {"header", "site-header"}.isdisjoint(names.split()) else flags
