@@ -27,6 +27,7 @@ seeded = settings(max_examples=150, derandomize=True, deadline=None, database=No
         "<img src=s.jpg data-a-hires=best.jpg data-zoom-mobile-url=m.jpg data-full-name=a.b>",
         "<img src=lazy_placeholder.gif data-blur-src=b.jpg data-any-src=best.jpg>",
         "<img src='data:,' any-lazy-srcset='s.jpg 300w, best.jpg 900w'>",
+        "<img src='data:,' data-mob-srcset='s.jpg 1x, m.jpg 2x' data-src=best.jpg>",
         "<img src=none.gif file=m.jpg zoomfile=best.jpg>",
         "<img src=best.jpg data-other-src=b.jpg onclick=\"swap('b.jpg')\">",
         "<amp-img src=s.jpg srcset='best.jpg 900w'></amp-img>",

@@ -14,7 +14,8 @@ SIDE, COMMENT, TRIM, POST = 1, 2, 4, 8
 _SIDE_TAGS = frozenset(("nav", "aside", "footer", "header", "template", "dialog"))
 _TRIM_WORDS = frozenset(
     """logo logos avatar avatars gravatar userpics icon icons smiley smileys smilie smilies emoji emojis emoticon
-    emoticons rank ranks badges ad ads adv advert adverts advertisement adsbygoogle sponsor sponsors sponsored""".split()
+    emoticons rank ranks badges ad ads adv advert adverts advertisement adsbygoogle
+    sponsor sponsors sponsored""".split()
 )
 _BOXES = {
     **dict.fromkeys(

@@ -26,7 +26,7 @@ _BEYOND_SRC = frozenset((*LAZY, *_LARGE, "srcset"))
 # Every theme and plug-in coins its own attributes, so the rest are told by the words in their names.
 _SAYS_LARGER = re.compile(r"data-(?:.*[-_])?(?:full|zoom|hi-?res|high|big|retina|2x)(?:$|[-_]|size|res|im|src|url)")
 _SAYS_LAZY = re.compile(r"(?:src|url|img|image|file|lazy)$")
-_SAYS_OTHER = re.compile(r"thumb|small|mobile|tiny|low|blur|lqip|placeholder|fallback|error|hover|share|pin-|avatar")
+_SAYS_OTHER = re.compile(r"thumb|small|mob|tiny|low|blur|lqip|placeholder|fallback|error|hover|share|pin-|avatar")
 _PLACEHOLDER = re.compile(
     r"(?:[^/]*[-_])?(?:lazy(?:load)?|placeholder|blank|spacer|loading|pixel|1x1|transparent)[-_\dx]*\.(?:gif|png|svg|jpg)"
     r"|(?:none|gr[ae]y|clear|empty)\.gif",
@@ -112,7 +112,8 @@ def _pictures(references: list[str]) -> list[str]:
 
 
 def _lazy_sets(element: Element) -> list[str]:
-    return [name for name in element.attrs if name.endswith(("-srcset", "-original-set"))]
+    names = (name for name in element.attrs if name.endswith(("-srcset", "-original-set")))
+    return [name for name in names if not _SAYS_OTHER.search(name)]
 
 
 def _candidates(element: Element, lazy: bool = False) -> list[Candidate]:
