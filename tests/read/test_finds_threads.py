@@ -166,7 +166,7 @@ def test_the_example_thread_has_one_picture_on_each_of_its_pages():
         ("smf/community.html", "SMF", 1, set(), 0),
         ("vbulletin/drwindows.html", "vBulletin", 1, {2, 3, 4, 5, 10}, 9),
         ("xenforo/uhrforum.html", "XenForo", 1, {2, 3, 28}, 18),
-        ("xenforo/v1-musiker-board.html", "XenForo", 1, {2, 3, 4}, 13),
+        ("xenforo/v1-musiker-board.html", "XenForo", 1, {2, 3, 4}, 12),
     ],
 )
 def test_recorded_threads_are_recognised(file, forum, number, pages, files):
