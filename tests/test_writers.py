@@ -15,7 +15,7 @@ from warcio.archiveiterator import ArchiveIterator
 from netrake.errors import UsageError
 from netrake.job import writers
 from netrake.job.warc import write_warc
-from netrake.job.writers import check_writable, csv_lines, without_formula_guard, write_table
+from netrake.job.writers import check_writable, csv_line, without_formula_guard, write_table
 
 SUFFIXES = [".csv", ".xlsx", ".parquet"]
 
@@ -42,14 +42,14 @@ def test_csv_is_plain_utf8(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "+49 30 1", "-1+1", "@a", "\t=1", " =1", "'=1", "-1\n"])
 def test_csv_guards_a_formula_and_the_guard_comes_off_again(text):
-    [[cell]] = csv.reader([csv_lines([[text]]).decode()])
+    [[cell]] = csv.reader([csv_line([text]).decode()])
     assert cell == "'" + text
     assert without_formula_guard(cell) == text
 
 
 @pytest.mark.parametrize("text", ["-12", "-1.5", "a=b", "'tis"])
 def test_csv_leaves_other_text_alone(text):
-    assert csv_lines([[text]]).decode() == text + "\r\n"
+    assert csv_line([text]).decode() == text + "\r\n"
     assert without_formula_guard(text) == text
 
 

@@ -24,7 +24,8 @@ def file_url(path: str) -> str:
 
 def spelled(path: str) -> str:
     """A path as a link to it would spell it."""
-    return quote(path, "/!$&'()*+,:;=@[]|", errors="surrogateescape")
+    # With nothing else to escape, quote takes a far shorter way.
+    return quote(path, " /!$&'()*+,:;=@[]|", errors="surrogateescape").replace(" ", "%20")
 
 
 def media_type_of(url: str) -> str:

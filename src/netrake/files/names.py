@@ -18,7 +18,7 @@ _FORBIDDEN = re.compile('[<>:"/\\\\|?*\ud800-\udfff]')
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _HALF_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|clock\$|(?:com|lpt)[0-9¹²³])\s*(?:\.|$)", re.IGNORECASE)
-_PLAIN = re.compile(r"[\w-][\w.-]{0,118}\w", re.ASCII)
+_PLAIN = re.compile(r"[\w-][\w .,()&+-]{0,118}\w", re.ASCII)
 _ENDING = re.compile(r"(?=\d*[a-z])[a-z\d]{1,10}", re.ASCII | re.IGNORECASE)
 
 # Formats whose first bytes leave no doubt, with the other endings that are right for them.

@@ -18,7 +18,7 @@ from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
 from netrake.job.tables import FINAL, NOT_YET, TABLES, Rows, files_have_places
-from netrake.job.writers import check_writable, csv_lines, write_table
+from netrake.job.writers import check_writable, csv_line, write_table
 from netrake.settings import Settings
 
 FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet", ".warc.gz")
@@ -102,7 +102,7 @@ class Export:
             return ((cursor, line + b"\n") for cursor, line in page_lines(db, after))
         rows = self._rows(db, columns, after)
         if self.suffix == ".csv":
-            return ((cursor, csv_lines([list(map(row.get, columns))])) for cursor, row in rows)
+            return ((cursor, csv_line(map(row.get, columns))) for cursor, row in rows)
         return (
             (cursor, msgspec.json.encode({name: row.get(name) for name in columns}) + b"\n") for cursor, row in rows
         )
@@ -175,7 +175,7 @@ class Growing:
                 return False
             columns = export.chosen or export.columns(self._db)
             export.path.parent.mkdir(parents=True, exist_ok=True)
-            self._size = self._target.write_bytes(csv_lines([columns]) if export.suffix == ".csv" else b"")
+            self._size = self._target.write_bytes(csv_line(columns) if export.suffix == ".csv" else b"")
             self._columns = columns
         lines, complete, last = [], True, self._cursor
         for cursor, line in export.lines(self._db, self._columns, last):

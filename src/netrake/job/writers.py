@@ -1,8 +1,8 @@
 """Tables as CSV, xlsx and Parquet files, streamed."""
 
 import csv
-import io
 import re
+import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +18,7 @@ _BATCH_ROWS = 20_000
 _BATCH_CHARACTERS = 4_000_000
 # Apostrophes in front count too, so that taking one off always gives the text back.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@]|(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*-)")
+_HARMLESS = frozenset(string.ascii_letters + string.digits)
 
 Rows = Iterable[Sequence[object]]
 Cell = str | int | float | None
@@ -55,22 +56,28 @@ def write_table(
     raise UsageError(f"A table cannot be written as {suffix}. Use .csv, .xlsx or .parquet.")
 
 
-def csv_lines(rows: Rows) -> bytes:
-    """Rows as UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    is_formula = _FORMULA.match
-    csv.writer(text).writerows(
-        ["'" + cell if isinstance(cell, str) and is_formula(cell) else cell for cell in _cells(row)] for row in rows
-    )
-    return text.getvalue().encode(errors="replace")
+def csv_line(row: Iterable[object]) -> bytes:
+    """A row as UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = [
+        ("'" + cell if cell[:1] not in _HARMLESS and _FORMULA.match(cell) else cell) if isinstance(cell, str) else cell
+        for cell in _cells(row)
+    ]
+    line: str = csv.writer(_Echo).writerow(cells)
+    return line.encode(errors="replace")
+
+
+class _Echo:
+    """As a file, it makes `writerow` give the line back."""
+
+    write = str
 
 
 def without_formula_guard(cell: str) -> str:
-    """The text that `csv_lines` was given."""
+    """The text that `csv_line` was given."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def _cells(row: Sequence[object]) -> list[Cell]:
+def _cells(row: Iterable[object]) -> list[Cell]:
     return [
         cell if cell is None or isinstance(cell, (str, int, float)) else msgspec.json.encode(cell).decode()
         for cell in row
@@ -78,13 +85,9 @@ def _cells(row: Sequence[object]) -> list[Cell]:
 
 
 def _write_csv(path: Path, columns: list[str], rows: Rows) -> Written:
-    count = 0
     with path.open("wb") as file:
-        file.write(csv_lines([columns]))
-        for batch in _batches(rows):
-            file.write(csv_lines(batch))
-            count += len(batch)
-    return Written(count)
+        file.write(csv_line(columns))
+        return Written(sum(bool(file.write(csv_line(row))) for row in rows))
 
 
 def _write_parquet(path: Path, columns: list[str], rows: Rows, numeric: Collection[str]) -> Written:
