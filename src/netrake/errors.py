@@ -4,6 +4,7 @@ NetrakeError
     UsageError      the call is wrong: an address, a setting, a list, a column
     JobError        the job cannot go on: it is damaged, in use, or its disk is full
     NothingRead     the run ended and not one page could be read
+    NeedsYou        only the user can go on from here: a key, a consent or a sign-in is missing
 
 A page that cannot be read is no exception. It is a value: see `reasons.py`.
 """
@@ -23,3 +24,7 @@ class JobError(NetrakeError):
 
 class NothingRead(NetrakeError):
     """The run ended and not one page could be read."""
+
+
+class NeedsYou(NetrakeError):
+    """Only the user can supply what is missing. The command ends with exit code 3."""

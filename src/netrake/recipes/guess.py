@@ -1,0 +1,93 @@
+"""The results and the next page of a search engine that no recipe describes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import parse_qsl
+
+from turbohtml import Element
+
+from netrake.read.document import Document, squash
+from netrake.recipes.templates import web_address
+from netrake.scope.address import WEB, site_of, split
+
+_FURNITURE = "nav, footer, aside, [role=navigation], [role=contentinfo], [role=banner], body > header"
+_ADVERT = "[rel~=sponsored], .ad, .ads, .advert, .sponsored, [class*='--ad ' i], [class$='--ad' i], [data-ad]"
+_NEXT = re.compile(r"\W*(?:next(?: page)?|more results|weiter|suivant|siguiente)\W*|[›»>→]", re.IGNORECASE)
+_NAMES = {
+    "url": ("url", "link", "href", "html_url", "uri"),
+    "title": ("title", "name"),
+    "snippet": ("snippet", "description", "content", "summary", "text"),
+}
+_NEXT_NAMES = ("next", "next_page", "nextpage", "next_url", "nexturl")
+
+
+def results(answer: Any) -> list[dict[str, str]]:
+    """`answer` is a Document or parsed JSON."""
+    groups = _link_groups(answer) if isinstance(answer, Document) else _json_groups(answer)
+    return max(groups, key=_weight, default=[])
+
+
+def next_page(url: str, answer: Any) -> str | None:
+    if isinstance(answer, Document):
+        anchors = answer.tree.select("a[href]")
+        marked = answer.tree.select("[rel~=next][href], a.next[href], .next > a[href]")
+        named = (a for a in anchors if _NEXT.fullmatch(squash(a.attr("aria-label") or a.text)[:40]))
+        found = (web_address(link.attr("href"), answer.base) for link in (*marked, *named))
+    else:
+        tables = [answer, *answer.values()] if isinstance(answer, dict) else []
+        written = (_first_text(table, _NEXT_NAMES) for table in tables if isinstance(table, dict))
+        found = (web_address(text, url) for text in written if text.startswith((*WEB, "/", "?")))
+    return next((target for target in found if target and target != url and _site(target) == _site(url)), None)
+
+
+def _weight(group: list[dict[str, str]]) -> int:
+    """Results are many and have long titles; a row of share buttons has neither."""
+    return sum(min(len(result["title"]), 60) + 5 for result in {each["url"]: each for each in group}.values())
+
+
+def _site(url: str) -> str:
+    return site_of(split(url)[1])
+
+
+def _link_groups(document: Document) -> list[list[dict[str, str]]]:
+    """Links out of the engine, grouped by their place in the markup. A site's own search has only headings."""
+    outside: dict[Any, list[dict[str, str]]] = defaultdict(list)
+    inside: dict[Any, list[dict[str, str]]] = defaultdict(list)
+    own = _site(document.url)
+    for anchor in document.tree.select("a[href]"):
+        url = web_address(anchor.attr("href"), document.base)
+        if not url or anchor.closest(_FURNITURE) or anchor.closest(_ADVERT):
+            continue
+        if _site(url) == own:
+            carried = (web_address(value) for _, value in parse_qsl(url.partition("?")[2]) if value.startswith(WEB))
+            url = next(filter(None, carried), url)
+        heading = anchor.closest("h2, h3, h4") or anchor.select_one("h2, h3, h4")
+        if _site(url) != own or heading:
+            result = {"url": url, "title": squash((heading or anchor).text), "snippet": ""}
+            (inside if _site(url) == own else outside)[_place(anchor)].append(result)
+    return [*outside.values(), *(group for group in inside.values() if len(group) > 1)]
+
+
+def _place(anchor: Element) -> tuple[str, ...]:
+    """Tags alone above the link, since classes there often number the rows."""
+    return (anchor.attr("class") or "", *(above.tag for above in anchor.ancestors if isinstance(above, Element)))
+
+
+def _json_groups(data: Any) -> Iterator[list[dict[str, str]]]:
+    waiting = [data]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value
+            rows = (row if isinstance(row, dict) else {"url": row} for row in value)
+            found = ({key: _first_text(row, names) for key, names in _NAMES.items()} for row in rows)
+            yield [result for result in found if result["url"].startswith(WEB)]
+
+
+def _first_text(row: dict[str, Any], names: tuple[str, ...]) -> str:
+    texts = {name.lower(): value for name, value in row.items() if isinstance(value, str)}
+    return next((texts[name] for name in names if texts.get(name)), "")

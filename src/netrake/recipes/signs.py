@@ -1,0 +1,62 @@
+"""Why an answer to a step is of no use."""
+
+from netrake.engine import answers
+from netrake.fetch.exchange import Head
+from netrake.read.document import squash
+from netrake.read.signs import false_page
+from netrake.reasons import Problem
+from netrake.recipes.calls import Call
+from netrake.recipes.format import SIGNS, Step
+from netrake.recipes.picks import Answer, Scope
+from netrake.text import printable
+
+_CHALLENGE_HEADERS = ["header:cf-mitigated >> is:challenge", "header:x-amzn-waf-action >> regex:challenge|captcha"]
+_HUMANS = "a check for humans came instead of the answer"
+_MEANINGS = {
+    "expired": ("sign_in_required", "the site refuses even a fresh token"),
+    "refused": ("sign_in_required", "the site refuses the key, or wants a sign-in"),
+    "busy": ("rate_limited", "the site is busy"),
+    "gone": ("gone", "it is gone or private"),
+    "error": ("recipe_error", "the site reports an error"),
+}
+
+
+def first_sign(step: Step, scope: Scope) -> tuple[str, str]:
+    """The first sign that the answer shows and what was picked for it, or two empty strings."""
+    if scope.holds(_CHALLENGE_HEADERS):
+        return "blocked", ""
+    for sign in SIGNS:
+        if scope.holds(getattr(step, sign)):
+            return sign, squash(scope.one(getattr(step, sign)) or "")[:200]
+    return "", ""
+
+
+def problem(call: Call, code: str, message: str, retryable: bool = False) -> Problem:
+    return Problem(code, printable(f"recipe {call.recipe}, step {call.step}: {message}"), retryable)
+
+
+def problem_of_sign(call: Call, sign: str, said: str, head: Head) -> Problem:
+    if sign == "blocked":
+        return problem(call, "blocked", _HUMANS)
+    code, meaning = _MEANINGS[sign]
+    passing = answers.error_of(head, False)
+    if sign == "error" and passing.retryable:  # an API explains its 429 and 503 where it explains any error
+        code = passing.code
+    message = meaning if said in ("", "true") else f"{meaning} ({said})"
+    return problem(call, code, message, sign == "busy" or (sign == "error" and passing.retryable))
+
+
+def problem_of_status(call: Call, head: Head, answer: Answer) -> Problem:
+    found = answers.error_of(head, head.status in answers.MAY_CHALLENGE and _is_challenge(answer))
+    return problem(call, "gone" if head.status in (404, 410) else found.code, found.message, found.retryable)
+
+
+def problem_of_nothing(call: Call, answer: Answer) -> Problem:
+    if _is_challenge(answer):
+        return problem(call, "blocked", _HUMANS)
+    return problem(call, "recipe_found_nothing", "it found nothing, so the site may have changed")
+
+
+def _is_challenge(answer: Answer) -> bool:
+    found = false_page(answer.document, "", 0)
+    return found is not None and found.code == "blocked"
