@@ -8,6 +8,7 @@ from pathlib import Path
 
 from netrake.errors import UsageError
 from netrake.recipes.calls import Call
+from netrake.recipes.config import config_folder
 from netrake.recipes.format import Recipe
 
 _SHIPPED = Path(__file__).parent
@@ -67,14 +68,6 @@ class Book:
         return None
 
 
-def config_folder() -> Path:
-    if home := os.environ.get("NETRAKE_HOME"):
-        return Path(home).expanduser()
-    import platformdirs
-
-    return platformdirs.user_config_path("netrake", appauthor=False)
-
-
 def shipped_book() -> Book:
     book = Book()
     for path in sorted(_SHIPPED.glob("*/*.toml")):
@@ -85,7 +78,11 @@ def shipped_book() -> Book:
 
 def load_book(extra: Iterable[str | os.PathLike[str]] = ()) -> Book:
     """`extra` names files and folders. A later recipe replaces an earlier one of its name."""
+    from netrake.recipes.own import saved_engines
+
     book = shipped_book()
+    for engine in saved_engines():
+        book.add(engine)
     paths = sorted((config_folder() / "recipes").glob("*.toml"))
     for path in map(Path, extra):
         inside = sorted(path.glob("*.toml")) if path.is_dir() else [path]

@@ -9,14 +9,13 @@ from msgspec import structs
 
 from netrake.read.fields import selectors
 from netrake.recipes.bounded import json_path, pattern
-from netrake.recipes.format import SEARCH_VALUES, SIGNS, CallRule, Pick, Recipe, Rule, Step, chains_of
+from netrake.recipes.format import KEY_NAME, NAME, SEARCH_VALUES, SIGNS, CallRule, Pick, Recipe, Rule, Step, chains_of
 from netrake.recipes.keys import origin_for
 from netrake.recipes.matching import first_match
 from netrake.recipes.picks import DECODINGS, GUESSES, MAKINGS, stages_of
 from netrake.recipes.planning import templates_of, tokens_of
 from netrake.recipes.templates import COUNTERS, PLACE, names_in, web_address
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9.-]*")
 _BUILT_IN = {*COUNTERS, "REGION", "version"}
 _RESERVED = {*_BUILT_IN, "url", "status", "uuid"}
 _HEADER = re.compile(r"[A-Za-z0-9_-]+")
@@ -55,10 +54,12 @@ def check(recipe: Recipe) -> None:
 
 
 def _check_heading(recipe: Recipe) -> None:
-    if not _NAME.fullmatch(recipe.name):
+    if not NAME.fullmatch(recipe.name):
         raise Fault("name", "use small letters, digits, dots and dashes")
     if not re.fullmatch(r"(?:reference|\d{4}-\d\d-\d\d)?", recipe.checked):
         raise Fault("checked", 'give the date of the real answer that it was checked against, or "reference"')
+    if recipe.own:
+        raise Fault("top level", "the key `own` has no meaning here; leave it out")
     if not recipe.steps:
         raise Fault("steps", "add a table such as [steps.page]")
     if recipe.kind == "engine":
@@ -66,10 +67,10 @@ def _check_heading(recipe: Recipe) -> None:
     elif not (recipe.hosts and recipe.addresses):
         raise Fault("top level", "a site or a host needs `hosts` and at least one [[addresses]]")
     for host in recipe.hosts:
-        if not _NAME.fullmatch(host):
+        if not NAME.fullmatch(host):
             raise Fault("hosts", f"{host!r} is no host; write it as example.com, which covers its subdomains")
     for name, key in recipe.keys.items():
-        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name) or key.address == bool(key.hosts):
+        if not KEY_NAME.fullmatch(name) or key.address == bool(key.hosts):
             raise Fault(f"keys.{name}", "use small letters, digits and dashes, and give `hosts` or `address = true`")
     for name, hosts in [(name, each.hosts) for table in (recipe.keys, recipe.tokens) for name, each in table.items()]:
         if not all(map(origin_for, hosts)):

@@ -1,5 +1,6 @@
 """A recipe as plain data, key for key as docs/recipes.md describes its file."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ FileKind = Literal["pictures", "video", "audio", "documents", "archives"]
 Pick = str | list[str]
 
 SIGNS = ("blocked", "expired", "refused", "busy", "gone", "error")  # in the order in which they are tried
+NAME = re.compile(r"[a-z0-9][a-z0-9.-]*")
+KEY_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 SEARCH_VALUES = ("words", "lang", "region")
 
 
@@ -26,6 +29,7 @@ class Rule(Table, frozen=True, kw_only=True):
     when: Pick = ""
     unless: Pick = ""
     values: dict[str, Pick] = {}
+    parts: Pick = ""
 
 
 class LinkRule(Rule, frozen=True, kw_only=True):
@@ -57,6 +61,7 @@ class Step(Table, frozen=True, kw_only=True):
     form: dict[str, str] | None = None
     json: dict[str, Any] | None = None
     browser: bool = False
+    follow: bool = True
     only_for: list[FileKind] = []
     pages: int = 0
 
@@ -116,6 +121,8 @@ class Recipe(Table, frozen=True, kw_only=True):
     checked: str = ""  # the date of a real answer, or "reference"
     unchecked: str = ""
     general: bool = False
+    language: str = ""
+    own: str = ""  # the origin of an engine whose address the user typed; no file can set it
     hosts: list[str] = []
     addresses: list[Address] = []
     needs: Needs = Needs()

@@ -4,16 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from turbohtml import Element
 
 from netrake.read.document import Document, squash
-from netrake.recipes.templates import web_address
+from netrake.recipes.templates import from_base64, web_address
 from netrake.scope.address import WEB, site_of, split
 
 _FURNITURE = "nav, footer, aside, [role=navigation], [role=contentinfo], [role=banner], body > header"
 _ADVERT = "[rel~=sponsored], .ad, .ads, .advert, .sponsored, [class*='--ad ' i], [class$='--ad' i], [data-ad]"
+_PAID = re.compile(r"/(?:aclk|aclick|pagead|adclick)\b|[?&](?:ad_domain|ad_provider|adurl)=")
+_PLAIN = re.compile(r"=(https?%3A%2F%2F[^&/]+|https?://[^&]+)", re.IGNORECASE)
+_BASE64 = re.compile(r"=\w{0,2}?(aHR0c[\w-]+)", re.ASCII)  # "http", after a short mark of the version
 _NEXT = re.compile(r"\W*(?:next(?: page)?|more results|weiter|suivant|siguiente)\W*|[›»>→]", re.IGNORECASE)
 _NAMES = {
     "url": ("url", "link", "href", "html_url", "uri"),
@@ -61,13 +64,22 @@ def _link_groups(document: Document) -> list[list[dict[str, str]]]:
         if not url or anchor.closest(_FURNITURE) or anchor.closest(_ADVERT):
             continue
         if _site(url) == own:
-            carried = (web_address(value) for _, value in parse_qsl(url.partition("?")[2]) if value.startswith(WEB))
-            url = next(filter(None, carried), url)
+            if _PAID.search(url):
+                continue
+            url = _carried(url) or url
         heading = anchor.closest("h2, h3, h4") or anchor.select_one("h2, h3, h4")
         if _site(url) != own or heading:
             result = {"url": url, "title": squash((heading or anchor).text), "snippet": ""}
             (inside if _site(url) == own else outside)[_place(anchor)].append(result)
     return [*outside.values(), *(group for group in inside.values() if len(group) > 1)]
+
+
+def _carried(url: str) -> str | None:
+    """The target of an engine's own redirect link, in its query or its path."""
+    if plain := _PLAIN.search(url):
+        return web_address(unquote(plain[1]))
+    found = _BASE64.search(url)
+    return web_address(from_base64(found[1])) if found else None
 
 
 def _place(anchor: Element) -> tuple[str, ...]:

@@ -35,19 +35,35 @@ def parse_recipe(text: str, source: str = "the recipe") -> Recipe:
         table = msgspec.to_builtins(tomllib.loads(text))  # dates become text
         if table.get("format") != 1:
             raise Fault("format", "this netrake reads `format = 1`; start the file with that, or upgrade netrake")
-        shared = table.pop("every_step", {})
+        shared = _with_text(table.pop("every_step", {}))
         _convert(shared, Step, "every_step")
         if isinstance(table.get("steps"), dict):
             for name, step in table["steps"].items():
-                _convert(step, Step, f"steps.{name}")
+                _convert(_with_text(step), Step, f"steps.{name}")
                 table["steps"][name] = _merged(shared, step)
         recipe: Recipe = _convert(table, Recipe, "")
         check(recipe)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{source} is not valid TOML: {error}") from None
+        raise UsageError(printable(f"{source} is not valid TOML: {error}{_hint(text, str(error))}")) from None
     except Fault as fault:
         raise UsageError(printable(f"{source}: {fault}")) from None
     return recipe
+
+
+def _hint(text: str, said: str) -> str:
+    number = re.search(r"at line (\d+)", said)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if re.search("[“”‘’„]", line):
+        return "; type straight quotes"
+    return "; put text with a backslash in 'single quotes'" if "\\" in line else ""
+
+
+def _with_text(step: Any) -> Any:
+    """People write `count = 20` and `safe = true` where a request holds only text."""
+    for key in ("query", "headers", "form"):
+        if isinstance(step, dict) and isinstance(table := step.get(key), dict):
+            table |= {name: str(value).lower() for name, value in table.items() if isinstance(value, int | float)}
+    return step
 
 
 def _merged(shared: dict[str, Any], step: dict[str, Any]) -> dict[str, Any]:
@@ -76,6 +92,10 @@ def _plainly(said: str) -> str:
         close = difflib.get_close_matches(unknown[1], known - {unknown[1]}, 1)
         fix = f"did you mean `{close[0]}`?" if close and unknown[1] not in known else "docs/recipes.md lists the keys"
         return f"the key `{unknown[1]}` has no meaning here; {fix}"
+    if said == "Expected `array`, got `object`":
+        return "this is a list of tables; write its heading in double brackets, [[like.this]]"
+    if said == "Expected `array`, got `str`":
+        return 'this is a list; write it as ["like this"]'
     if missing := re.fullmatch(r"Object missing required field (`.*`)", said):
         return f"add the key {missing[1]}"
     return f"{said.replace('`object', '`table').replace('`str', '`text')}; docs/recipes.md gives each key's values"

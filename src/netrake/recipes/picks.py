@@ -1,6 +1,5 @@
 """Picks: chains of stages, such as `a.result >> @href >> param:to`, that take values out of an answer."""
 
-import base64
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +16,7 @@ from netrake.read.fields import selectors
 from netrake.recipes import guess
 from netrake.recipes.bounded import Budget, pattern, search_json
 from netrake.recipes.format import Pick, chains_of
-from netrake.recipes.templates import LONGEST_VALUE, fill, fill_url
+from netrake.recipes.templates import LONGEST_VALUE, fill, fill_url, from_base64
 
 THEN = re.compile(r"\s>>\s")
 _BASE58 = "123456789abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ"
@@ -166,13 +165,6 @@ def _param(scope: Scope, name: str, item: Any) -> Iterable[str]:
     return [value for key, value in parse_qsl(query) if key == name]
 
 
-def _base64(text: str) -> str | None:
-    try:
-        return base64.urlsafe_b64decode(text + "==").decode()
-    except ValueError:
-        return None
-
-
 def _base58(text: str) -> str | None:
     if len(text) > 64 or not set(text) <= set(_BASE58):
         return None
@@ -180,7 +172,7 @@ def _base58(text: str) -> str | None:
 
 
 DECODINGS: dict[str, Callable[[str], Any]] = {
-    "base64": _base64,
+    "base64": from_base64,
     "base58": _base58,
     "percent": unquote,
     "json": lambda text: _parse_json(f'"{text}"'),

@@ -12,6 +12,7 @@ from netrake.errors import NeedsYou, UsageError
 from netrake.recipes.calls import Call, Plan, Secret, token_name
 from netrake.recipes.format import Recipe, Step
 from netrake.recipes.keys import is_for, variable_of
+from netrake.recipes.needs import missing_key
 from netrake.recipes.templates import (
     fill,
     fill_json,
@@ -72,7 +73,7 @@ def plan(recipe: Recipe, call: Call, secrets: Mapping[str, Secret]) -> Plan:
         call=call,
         hidden=hidden,
         keep=call.then is None,
-        own=any(origin_of(base + "/") == origin_of(address) for base in bases.values()),
+        own=origin_of(address) in (recipe.own, *(origin_of(base + "/") for base in bases.values())),
     )
 
 
@@ -96,12 +97,8 @@ def _used(step: Step, kind: str) -> list[str]:
 
 
 def _key(recipe: Recipe, name: str, secrets: Mapping[str, Secret]) -> Secret:
-    if name not in secrets:
-        what = "address" if recipe.keys[name].address else "key"
-        raise NeedsYou(
-            f"{recipe.title or recipe.name} needs your own {what} ({recipe.keys[name].get}). "
-            f"Save it with `netrake recipe key {name}`, or set {variable_of(name)}"
-        )
+    if said := missing_key(recipe, name, secrets):
+        raise NeedsYou(said)
     return secrets[name]
 
 

@@ -1,40 +1,108 @@
-"""The first call of a search, and a recipe for an engine of which only the address is known."""
+"""Which engines a search asks, and its first call to each."""
 
+import difflib
 import re
+from collections.abc import Collection, Mapping, Sequence
 
-from netrake.errors import UsageError
-from netrake.recipes.calls import Call
-from netrake.recipes.format import CallRule, Recipe, ResultRule, Step
-from netrake.recipes.templates import web_address
-from netrake.scope.address import name_of, split
+from msgspec import Struct, structs
 
-KEYWORD = "{SEARCH_KEYWORD}"
+from netrake.errors import NeedsYou, UsageError
+from netrake.recipes.book import Book
+from netrake.recipes.calls import Call, Secret
+from netrake.recipes.format import Recipe
+from netrake.recipes.needs import missing_consent, missing_key
+from netrake.recipes.own import engine_at
+
+LONGEST_WORDS = 499  # DuckDuckGo takes no more
+_LANG = re.compile(r"(?:([a-z]{2,3})(?:[-_]([a-z]{2}))?)?")
 
 
-def search_call(recipe: Recipe, words: str, lang: str | None = None, region: str | None = None) -> Call:
+class LeftOut(Struct, frozen=True):
+    name: str
+    reason: str  # consent, key, browser, language or special
+    message: str
+
+
+class Choice(Struct, frozen=True):
+    engines: list[Recipe]
+    left_out: list[LeftOut]
+
+
+def choose_engines(
+    book: Book,
+    named: Sequence[str],
+    keys: Mapping[str, Secret],
+    accepted: Collection[str] = (),
+    lang: str | None = None,
+    browser: bool = True,
+) -> Choice:
+    """`named` holds names and addresses; an address joins the book. `browser` is whether one can be used."""
+    engines: list[Recipe] = []
+    left_out = []
+    for engine in [_named(book, text) for text in named] or book.engines:
+        why = (None if named else _not_usual(engine, _locale(lang, None)[0])) or _lack(engine, keys, accepted, browser)
+        if why and named:
+            raise NeedsYou(why[1])
+        if why:
+            left_out.append(LeftOut(engine.name, *why))
+        elif engine not in engines:
+            engines.append(engine)
+    return Choice(engines, left_out)
+
+
+def search_call(engine: Recipe, words: str, lang: str | None = None, region: str | None = None) -> Call:
     """A search starts at the recipe's first step."""
-    if recipe.kind != "engine":
-        raise UsageError(f"{recipe.name} is no search engine; `netrake recipe list` shows which are")
-    if not words.strip():
-        raise UsageError("a search needs at least one word")
-    values = {"lang": (lang or "").lower(), "region": (region or "").lower(), "words": " ".join(words.split())}
-    return Call(recipe.name, next(iter(recipe.steps)), {name: value for name, value in values.items() if value})
+    words = " ".join(words.split())
+    if not 0 < len(words) <= LONGEST_WORDS:
+        raise UsageError(f"a search needs at least one word, and takes at most {LONGEST_WORDS} characters")
+    values = zip(("lang", "region", "words"), (*_locale(lang, region), words), strict=True)
+    return Call(engine.name, next(iter(engine.steps)), {name: value for name, value in values if value})
 
 
-def engine_from_template(template: str, name: str | None = None) -> Recipe:
-    """Without a name, it is named after its host."""
-    pieces = template.strip().partition("#")[0].replace("%7BSEARCH_KEYWORD%7D", KEYWORD).split(KEYWORD)
-    start = web_address(pieces[0])
-    if len(pieces) < 2 or start is None or not re.match(r"https?://[^/?]+[/?]", pieces[0], re.IGNORECASE):
-        raise UsageError(
-            f"an engine's address starts with http:// or https:// and has {KEYWORD} after the host, "
-            f"as in https://search.example/?q={KEYWORD}"
-        )
-    step = Step(
-        url="{words}".join(piece.replace("{", "%7B").replace("}", "%7D") for piece in pieces),
-        results=[ResultRule(each="guess:results", url="json:url", title="json:title", snippet="json:snippet")],
-        next=CallRule(url="guess:next"),
-        empty="$later_page",
-    )
-    name = name or name_of(split(start)[1]).strip("[]").replace(":", "-").strip("-")
-    return Recipe(format=1, name=name, kind="engine", general=True, steps={"search": step})
+def _locale(lang: str | None, region: str | None) -> tuple[str, str]:
+    found = _LANG.fullmatch((lang or "").strip().lower())
+    if not found:
+        raise UsageError(f"{lang!r} is no language code; write it as en, de or pt-BR")
+    region = (region or found[2] or "").strip().lower()
+    if not re.fullmatch(r"(?:[a-z]{2})?", region):
+        raise UsageError(f"{region!r} is no country code; write it as us, de or br")
+    return found[1] or "", region
+
+
+def _named(book: Book, text: str) -> Recipe:
+    if re.search(r"[/{?]", text):
+        engine = engine_at(text)
+        name, number = engine.name, 1
+        while engine.name in book and book[engine.name] != engine:  # two searches on one host
+            number += 1
+            engine = structs.replace(engine, name=f"{name}-{number}")
+        book.add(engine)
+        return engine
+    name = text.strip().lower()
+    if name in book and book[name].kind == "engine":
+        return book[name]
+    close = difflib.get_close_matches(name, [engine.name for engine in book.engines], 1)
+    fix = f"did you mean {close[0]}?" if close else "`netrake recipe list` shows them all"
+    raise UsageError(f"there is no search engine named {text!r}; {fix}")
+
+
+def _not_usual(engine: Recipe, lang: str) -> tuple[str, str] | None:
+    title, way = engine.title or engine.name, f"To ask it, give --engine {engine.name}"
+    if not engine.general:
+        return "special", f"{title} does not search the whole web. {way}"
+    if engine.language not in ("", lang):
+        return "language", f"{title} is for one language. {way} or --lang {engine.language}"
+    return None
+
+
+def _lack(
+    engine: Recipe, keys: Mapping[str, Secret], accepted: Collection[str], browser: bool
+) -> tuple[str, str] | None:
+    if said := missing_consent(engine, accepted):
+        return "consent", said
+    for name in engine.keys:
+        if said := missing_key(engine, name, keys):
+            return "key", said
+    if not browser and any(step.browser for step in engine.steps.values()):
+        return "browser", f"{engine.title or engine.name} needs a browser. `netrake doctor` says how to get one"
+    return None

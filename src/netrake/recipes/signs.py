@@ -54,7 +54,10 @@ def problem_of_status(call: Call, head: Head, answer: Answer) -> Problem:
 def problem_of_nothing(call: Call, answer: Answer) -> Problem:
     if _is_challenge(answer):
         return problem(call, "blocked", _HUMANS)
-    return problem(call, "recipe_found_nothing", "it found nothing, so the site may have changed")
+    cause = (
+        "nothing matches the words, or the site has changed" if "words" in call.values else "the site may have changed"
+    )
+    return problem(call, "recipe_found_nothing", f"it found nothing: {cause}")
 
 
 def _is_challenge(answer: Answer) -> bool:

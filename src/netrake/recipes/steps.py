@@ -65,11 +65,12 @@ def _read(recipe: Recipe, call: Call, head: Head, scope: Scope, kinds: Collectio
         return StepResult(calls=[_again(call)], secrets=dropped)
     if sign:
         return StepResult(problem=signs.problem_of_sign(call, sign, said, head))
-    if head.status in answers.REDIRECTS:
+    redirect = head.status in answers.REDIRECTS
+    if redirect and step.follow:
         if location := web_address(head.headers.get("location"), scope.answer.url):
             return StepResult(location=location)
         return StepResult(problem=signs.problem(call, "bad_redirect", f"{head.status} to no web address"))
-    if head.status >= 300 and not scope.holds(step.empty):
+    if head.status >= 300 and not redirect:
         return StepResult(problem=signs.problem_of_status(call, head, scope.answer))
     if call.then:
         return _read_token(recipe, call, call.then, scope)
@@ -138,7 +139,8 @@ def _items(rules: Iterable[R], scope: Scope) -> Iterator[tuple[R, Scope]]:
             scope.answer.budget.spend(20)
             item = Scope(scope.answer, found, dict(scope.values))
             if (not rule.when or item.holds(rule.when)) and not item.holds(rule.unless) and item.take(rule.values):
-                yield rule, item
+                for part in item.all(rule.parts) if rule.parts else [found]:
+                    yield rule, Scope(scope.answer, part, item.values)
 
 
 def _address(item: Scope, pick: Pick) -> str | None:

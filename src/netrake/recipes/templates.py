@@ -1,5 +1,6 @@
 """Text with {names} in it. Each value is escaped for the place where it goes."""
 
+import base64
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -74,6 +75,14 @@ def fill_json(tree: Any, values: Mapping[str, str]) -> Any:
         return tree
     text, place = fill(tree, values), PLACE.fullmatch(tree)
     return int(text) if text and place and place["name"] in COUNTERS and not place["default"] else text
+
+
+def from_base64(text: str) -> str | None:
+    """In either alphabet, padded or not."""
+    try:
+        return base64.urlsafe_b64decode(text + "==").decode()
+    except ValueError:
+        return None
 
 
 def web_address(written: str | None, base: str | None = None) -> str | None:

@@ -1,0 +1,31 @@
+"""What a recipe needs from the user before it runs, in words that name the way out."""
+
+from collections.abc import Collection, Mapping
+
+from netrake.recipes.calls import Secret
+from netrake.recipes.format import Recipe
+from netrake.recipes.keys import variable_of
+from netrake.scope.address import name_of, split
+
+
+def is_accepted(recipe: Recipe, accepted: Collection[str]) -> bool:
+    """By its name or, for the user's own engine, by its host."""
+    hosts = [split(recipe.own + "/")[1]] if recipe.own else []
+    return not {recipe.name, *hosts, *map(name_of, hosts)}.isdisjoint(map(str.lower, accepted))
+
+
+def missing_consent(recipe: Recipe, accepted: Collection[str]) -> str | None:
+    if not recipe.needs.consent or is_accepted(recipe, accepted):
+        return None
+    said = ["closes this route in its robots.txt"] * recipe.needs.robots
+    said += [f"states conditions: {recipe.needs.conditions}"] * bool(recipe.needs.conditions)
+    return f"{recipe.title or recipe.name} {', and '.join(said)}. To go on all the same, give --accept {recipe.name}"
+
+
+def missing_key(recipe: Recipe, name: str, secrets: Mapping[str, Secret]) -> str | None:
+    if name in secrets:
+        return None
+    return (
+        f"{recipe.title or recipe.name} needs {recipe.keys[name].get}. "
+        f"Save it with `netrake recipe key {name}`, or set {variable_of(name)}"
+    )
