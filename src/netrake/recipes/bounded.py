@@ -60,7 +60,7 @@ def json_path(source: str) -> Any:
     for name in _functions(tree):
         if name == "join":  # a long separator makes its output quadratic in one move
             raise ValueError("join() is not offered; use the stage make:joined")
-        if name not in Functions.FUNCTION_TABLE:  # type: ignore[attr-defined]
+        if name not in Functions.FUNCTION_TABLE:
             raise ValueError(f"JMESPath has no function {name}()")
     return tree
 

@@ -10,7 +10,7 @@ from ada_url import URL
 
 from netrake.recipes.calls import Call
 from netrake.scope.address import LONGEST, WEB
-from netrake.version import __version__
+from netrake.version import VERSION
 
 # No space may follow the brace, which leaves GraphQL's `{ id }` alone.
 PLACE = re.compile(
@@ -25,7 +25,7 @@ LONGEST_VALUE = 20_000
 def values_of(call: Call) -> dict[str, str]:
     page, region = str(call.page), call.values.get("region", "")
     later = page if call.page > 1 else ""
-    return call.values | {"page": page, "later_page": later, "REGION": region.upper(), "version": __version__}
+    return call.values | {"page": page, "later_page": later, "REGION": region.upper(), "version": VERSION}
 
 
 def names_in(template: str) -> list[str]:
