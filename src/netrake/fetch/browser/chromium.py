@@ -1,0 +1,94 @@
+"""One Chromium process, started so that it can reach nothing but its gate, and started again if it dies."""
+
+import asyncio
+import os
+from contextlib import suppress
+from importlib.resources import files
+
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+
+from netrake.errors import UsageError
+from netrake.fetch.browser.finding import find_browser, why_no_browser
+from netrake.fetch.browser.gate import Gate
+from netrake.fetch.exchange import Connection
+
+_FLAGS = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # UDP would go around the proxy. Chrome and its headless shell spell the WebRTC switch differently.
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+_CLOSE_SECONDS = 10
+
+
+def script(name: str) -> str:
+    return files("netrake.fetch.browser").joinpath(name).read_text("utf-8")
+
+
+def first_line(error: Exception) -> str:
+    """Playwright's messages go on with a log."""
+    return str(error).partition("\n")[0][:200]
+
+
+class Chromium:
+    """Raises UsageError if there is none, or it does not start."""
+
+    def __init__(self, connection: Connection, path: str | None, visible: bool = False) -> None:
+        if missing := why_no_browser(path):
+            raise UsageError(missing)
+        self._connection, self._program, self._visible = connection, find_browser(path), visible
+        self._gate: Gate | None = None
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._starting = asyncio.Lock()
+
+    async def running(self) -> Browser:
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                await self.close()
+                self._browser = await self._start()
+            return self._browser
+
+    async def new_context(self, gate: Gate) -> BrowserContext:
+        """A private window: it shares no cookies, storage or connections with any other."""
+        return await (await self.running()).new_context(
+            proxy=await gate.start(),
+            user_agent=self._connection.user_agent,
+            ignore_https_errors=self._connection.insecure,
+            no_viewport=self._visible,
+            accept_downloads=False,
+            service_workers="block",
+        )
+
+    async def close(self) -> None:
+        playwright, gate = self._playwright, self._gate
+        self._playwright = self._browser = self._gate = None
+        if playwright:
+            # The driver closes its browser and removes the profile when its pipe closes, so also if we are killed.
+            await playwright.stop()
+        if gate:
+            await gate.close()
+
+    async def _start(self) -> Browser:
+        self._gate, self._playwright = Gate(self._connection), await async_playwright().start()
+        try:
+            return await self._playwright.chromium.launch(
+                executable_path=self._program,
+                headless=not self._visible,
+                args=_FLAGS if self._visible else [*_FLAGS, "--disable-gpu"],
+                ignore_default_args=["--disable-popup-blocking"],
+                chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # as root it cannot start
+                proxy=await self._gate.start(),
+                handle_sigint=False,
+            )
+        except Error as error:
+            cause = "this system does not let it use its sandbox" if "sandboxing" in str(error) else first_line(error)
+            raise UsageError(f"{self._program} did not start ({cause}): name another Chromium or Chrome") from error
+
+
+async def close_context(context: BrowserContext) -> None:
+    """It may have gone already, or hang with its browser."""
+    with suppress(Error, TimeoutError):
+        await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

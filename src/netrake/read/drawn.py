@@ -1,0 +1,26 @@
+"""Whether a page's HTML is only the shell that a script draws into."""
+
+import re
+
+from netrake.read.document import Document
+from netrake.read.signs import shown_text
+
+_MOST_LINKS = 40  # a shell may come with its menu and footer
+_FEW_LINKS = 5
+_LITTLE_TEXT = 200
+_SOME_TEXT = 1000
+_CODE = 'script:not([type]), script[type=""], script[type="module"], script[type*="script" i]'
+_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #app-root, app-root, [ng-view], [ui-view], main"
+_WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
+
+
+def looks_script_drawn(document: Document, links: int) -> bool:
+    """A false alarm costs one reading in a browser, and a miss costs the page."""
+    if links > _MOST_LINKS or document.tree.select_one(_CODE) is None:
+        return False
+    text = shown_text(document)
+    if len(text) > _SOME_TEXT:
+        return False
+    if (links <= _FEW_LINKS and len(text) < _LITTLE_TEXT) or _WAITING.search(text):
+        return True
+    return any(not mount.text.strip() for mount in document.tree.select(_MOUNTS))
