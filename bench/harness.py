@@ -5,6 +5,7 @@ import re
 import socket
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -79,3 +80,15 @@ def compare(run_once, tools, runs, things=0):
         rate = f"{things / wall:7.0f} a second" if things else ""
         print(f"{tool:8}{wall:7.2f} s {rate} {cpu:7.2f} s CPU {megabytes:6.0f} MB {ratios[tool]:6.2f}x")
     return ratios
+
+
+def add_race_options(parser, tools):
+    parser.add_argument("tools", nargs="+", choices=tools, help="ratios are against the first")
+    parser.add_argument("--runs", type=int, default=1, help="rounds; the median is shown")
+    parser.add_argument("--need", action="append", default=[], metavar="TOOL=RATIO", help="exit 1 below this")
+
+
+def exit_if_short(ratios, needs):
+    pairs = [need.split("=") for need in needs]
+    short = [f"{ratios[tool]:.2f}x {tool}, needs {least}x" for tool, least in pairs if ratios[tool] < float(least)]
+    sys.exit("; ".join(short) or None)

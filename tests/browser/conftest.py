@@ -7,7 +7,7 @@ from netrake.engine.loop import new_loop
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import Connection, Network, Request
 
-NAMES = {name: "127.0.0.1" for name in ("site.example", "www.site.example", "other.example")}
+NAMES = dict.fromkeys(("site.example", "www.site.example", "other.example"), "127.0.0.1")
 
 
 class Driver:

@@ -45,7 +45,10 @@ def test_content_is_there_however_it_arrives(render, script):
         "/module.js": Answer("out.textContent = await (await fetch('/slow')).text()", headers=SCRIPT),
         "/worker.js": Answer("fetch('/slow').then(r => r.text()).then(postMessage)", headers=SCRIPT),
         "/events": Answer(
-            "data: Drawn\n\n", headers={"Content-Type": "text/event-stream", "Content-Length": 99}, hang=True, cut_after=13
+            "data: Drawn\n\n",
+            headers={"Content-Type": "text/event-stream", "Content-Length": 99},
+            hang=True,
+            cut_after=13,
         ),
     }
     with Site(pages) as site:
@@ -57,7 +60,9 @@ def test_content_is_there_however_it_arrives(render, script):
 
 def test_a_network_that_never_goes_quiet_is_not_waited_for(render, monkeypatch):
     monkeypatch.setattr(tab, "REQUEST_SECONDS", 0.5)
-    script = "out.innerHTML = '<a href=/a>Drawn</a>'; fetch('/poll'); setInterval(() => fetch('/tick?' + Date.now()), 20)"
+    script = (
+        "out.innerHTML = '<a href=/a>Drawn</a>'; fetch('/poll'); setInterval(() => fetch('/tick?' + Date.now()), 20)"
+    )
     with Site(lambda asked: {"/": app(script), "/poll": Answer(hang=True)}.get(asked.path, "")) as site:
         rendered = render(site.url())
     assert text(rendered) == "Drawn"
