@@ -26,6 +26,7 @@ class Asked(NamedTuple):
     method: str
     path: str  # the request target as sent
     headers: dict[str, str]  # by lower-case name
+    body: bytes
 
 
 @dataclass
@@ -165,8 +166,8 @@ def _read_request(reader: Any) -> Asked | None:
         name, _, value = line.decode(errors="replace").partition(":")
         name, value = name.lower(), value.strip()
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
-    reader.read(int(headers.get("content-length", 0)))
-    return Asked(time.monotonic(), words[0], words[1], headers)
+    body = reader.read(int(headers.get("content-length", 0)))
+    return Asked(time.monotonic(), words[0], words[1], headers, body)
 
 
 def _render(request: Asked, answer: Answer) -> tuple[bytes, bytes, bool]:

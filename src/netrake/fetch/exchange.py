@@ -37,6 +37,7 @@ class Request(Struct, array_like=True, gc=False):
     headers: dict[str, str] | None = None  # the user's headers and the cookies for this address
     method: str = "GET"
     keep_alive: bool = True
+    body: bytes | None = None
 
 
 class Head(Struct, array_like=True, gc=False):

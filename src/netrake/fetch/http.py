@@ -86,13 +86,20 @@ class HttpFetcher:
         request, proxy = attempt.request, attempt.proxy
         headers = request.headers if request.keep_alive else {**(request.headers or {}), "Connection": "close"}
         if proxy is None:
-            return self._session(request.opens).request(request.method, url, headers=headers, allow_redirects=False)
+            session = self._session(request.opens)
+            return session.request(request.method, url, headers=headers, data=request.body, allow_redirects=False)
         if closed := network_of_name(attempt.name) & ~request.opens:
             raise refusal(attempt.name, closed)
         if url.scheme == "http":  # https goes through a tunnel, where the site would read these
             headers = {**(headers or {}), **proxy.headers}
         return self._session(ANY_NETWORK).request(
-            request.method, url, headers=headers, allow_redirects=False, proxy=proxy.url, proxy_headers=proxy.headers
+            request.method,
+            url,
+            headers=headers,
+            data=request.body,
+            allow_redirects=False,
+            proxy=proxy.url,
+            proxy_headers=proxy.headers,
         )
 
     def _session(self, opens: int) -> aiohttp.ClientSession:
