@@ -40,7 +40,8 @@ async def main(url, tabs, chromium):
         browser_launch_options={
             "executable_path": chromium, "chromium_sandbox": os.geteuid() != 0,
             "args": ["--disable-background-networking", "--disable-gpu", "--disable-quic",
-                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--blink-settings=imagesEnabled=false"]})
+                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                     "--blink-settings=imagesEnabled=false"]})
 
     @crawler.router.default_handler
     async def read(context):

@@ -13,11 +13,11 @@ NAMES = dict.fromkeys(("site.example", "www.site.example", "other.example"), "12
 class Driver:
     """A Browser and the loop that it lives on."""
 
-    def __init__(self, runner, tabs=1, **settings):
+    def __init__(self, runner, tabs=1, path=None, pictures=False, **settings):
         from netrake.fetch.browser.rendering import Browser
 
         self.run = runner.run
-        self.browser = Browser(Connection("netrake/test", resolve=NAMES, **settings), None, tabs)
+        self.browser = Browser(Connection("netrake/test", resolve=NAMES, **settings), path, tabs, pictures=pictures)
 
     def render(self, url, opens=Network.LOOPBACK, headers=None, **options):
         return self.run(self.browser.render(Request(url, opens, headers), **options))

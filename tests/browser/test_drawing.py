@@ -10,7 +10,8 @@ from netrake.read.document import Document
 from netrake.read.signs import shown_text
 
 SCRIPT = {"Content-Type": "text/javascript"}
-ROWS = "const row = i => `<p style='height:100px;margin:0'>row ${i}</p>`, range = (a, n) => [...Array(n).keys()].map(i => a + i);"
+ROWS = """const row = i => `<p style='height:100px;margin:0'>row ${i}</p>`;
+    const range = (a, n) => [...Array(n).keys()].map(i => a + i);"""
 
 
 def app(script, body=""):
@@ -34,14 +35,22 @@ def rows(rendered):
         "import('/module.js')",
         "new Worker('/worker.js').onmessage = e => out.textContent = e.data",
         "new EventSource('/events').onmessage = e => out.textContent = e.data",
-        "alert('a'); confirm('b'); open('/pop-up'); history.back(); onbeforeunload = () => 1; out.textContent = 'Drawn'",
+        "alert(); confirm(); open('/pop-up'); history.back(); onbeforeunload = () => 1; out.textContent = 'Drawn'",
+        "const picture = new Image(); picture.onload = () => out.textContent = 'Drawn'; picture.src = '/a.png'",
+        "const picture = new Image(); picture.src = '/a.png'; picture.decode().then(() => out.textContent = 'Drawn')",
+        "out.innerHTML = '<img src=/a.png>'; out.firstChild.onload = () => out.textContent = 'Drawn'",
+        "out.innerHTML = 'Drawn<img src=/a.png>'; out.lastChild.onerror = () => out.textContent = 'Broken'",
+        "fetch('/echo', {method: 'POST', body: 'Drawn'}).then(r => r.text()).then(t => out.textContent = t)",
+        "fetch('/moved').then(r => r.text()).then(t => out.textContent = t)",
         "out.textContent = 'awn'; out.attachShadow({mode: 'open'}).innerHTML = 'Dr<slot></slot>'",
     ],
 )
 def test_content_is_there_however_it_arrives(render, script):
     pages = {
         "/": app(script),
-        "/slow": Answer("Drawn", delay=0.6),
+        "/slow": Answer("Drawn", delay=0.4),
+        "/echo": lambda asked: asked.body,
+        "/moved": redirect("/slow"),
         "/module.js": Answer("out.textContent = await (await fetch('/slow')).text()", headers=SCRIPT),
         "/worker.js": Answer("fetch('/slow').then(r => r.text()).then(postMessage)", headers=SCRIPT),
         "/events": Answer(
@@ -117,7 +126,8 @@ def test_a_listing_is_scrolled_to_its_end_or_to_the_limit(render, scrolls, last,
     assert ("2 scrolls" in rendered.note) if scrolls else rendered.note is None
 
 
-def test_pictures_and_media_are_listed_but_not_fetched(render):
+def test_pictures_and_media_are_listed_but_not_fetched(start):
+    render = start(pictures=True).render
     body = "<video src=/b.mp4></video><p style='height:9000px'></p><img loading=lazy src=/c.png width=9 height=9>"
     with Site({"/": app("new Image().src = '/a.png'", body)}) as site:
         assert sorted(render(site.url()).loaded) == [site.url(path) for path in ("/a.png", "/b.mp4", "/c.png")]

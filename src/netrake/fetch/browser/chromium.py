@@ -2,13 +2,14 @@
 
 import asyncio
 import os
+import re
 from contextlib import suppress
 from importlib.resources import files
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from netrake.errors import UsageError
-from netrake.fetch.browser.finding import find_browser, why_no_browser
+from netrake.fetch.browser.finding import NO_SCREEN, find_browser, why_no_browser, why_no_window
 from netrake.fetch.browser.gate import Gate
 from netrake.fetch.exchange import Connection
 
@@ -20,6 +21,17 @@ _FLAGS = [
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+# Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
+_FEATURES_OFF = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,Translate,"
+    # A new frame for each page, a process kept in reserve, and an address bar that nobody sees: a third of the CPU.
+    "RenderDocument,SpareRendererForSitePerProcess,InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
+)
+_UNSEEN_FLAGS = ["--disable-gpu", f"--disable-features={_FEATURES_OFF}"]
+_NO_PICTURES = "--blink-settings=imagesEnabled=false"
 _CLOSE_SECONDS = 10
 
 
@@ -35,10 +47,11 @@ def first_line(error: Exception) -> str:
 class Chromium:
     """Raises UsageError if there is none, or it does not start."""
 
-    def __init__(self, connection: Connection, path: str | None, visible: bool = False) -> None:
-        if missing := why_no_browser(path):
+    def __init__(self, connection: Connection, path: str | None, visible: bool = False, pictures: bool = True) -> None:
+        if missing := (why_no_window if visible else why_no_browser)(path):
             raise UsageError(missing)
         self._connection, self._program, self._visible = connection, find_browser(path), visible
+        self._flags = _FLAGS + ([] if visible else _UNSEEN_FLAGS) + ([] if pictures else [_NO_PICTURES])
         self._gate: Gate | None = None
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
@@ -77,13 +90,15 @@ class Chromium:
             return await self._playwright.chromium.launch(
                 executable_path=self._program,
                 headless=not self._visible,
-                args=_FLAGS if self._visible else [*_FLAGS, "--disable-gpu"],
+                args=self._flags,
                 ignore_default_args=["--disable-popup-blocking"],
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # as root it cannot start
                 proxy=await self._gate.start(),
                 handle_sigint=False,
             )
         except Error as error:
+            if self._visible and re.search("X ?server", str(error), re.IGNORECASE):
+                raise UsageError(NO_SCREEN) from error
             cause = "this system does not let it use its sandbox" if "sandboxing" in str(error) else first_line(error)
             raise UsageError(f"{self._program} did not start ({cause}): name another Chromium or Chrome") from error
 

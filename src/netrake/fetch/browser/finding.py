@@ -7,6 +7,11 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+NO_SCREEN = (
+    "there is no screen to show the page on: sign in with your own browser, "
+    "export its cookies as cookies.txt, and give that file with --cookies FILE"
+)
+
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome")
 _ON_MACOS = ("Google Chrome.app/Contents/MacOS/Google Chrome", "Chromium.app/Contents/MacOS/Chromium")
 _ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Chromium/Application/chrome.exe")
@@ -33,7 +38,12 @@ def why_no_browser(path: str | None) -> str | None:
     return "; ".join(missing) or None
 
 
-def has_screen() -> bool:
+def why_no_window(path: str | None) -> str | None:
+    """The same, for a browser that the user can see."""
+    return why_no_browser(path) if _has_screen() else NO_SCREEN
+
+
+def _has_screen() -> bool:
     if sys.platform in ("darwin", "win32"):
         return "SSH_CONNECTION" not in os.environ
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -112,4 +112,5 @@ class Load:
 
 
 def _is_icon(paused: Paused) -> bool:
-    return paused["resourceType"] == "Other" and paused["request"]["headers"].get("Accept", "").startswith("image/")
+    accepted: str = paused["request"]["headers"].get("Accept", "")
+    return paused["resourceType"] == "Other" and accepted.startswith("image/")

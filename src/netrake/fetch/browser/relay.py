@@ -1,7 +1,7 @@
 """Chromium's requests, made by netrake's own HTTP client, so the guard, names, proxy and certificates are the same."""
 
 import asyncio
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
@@ -102,10 +102,12 @@ def request_of(paused: Paused, opens: int) -> Request:
     asked = paused["request"]
     if not asked["url"].startswith(WEB):
         raise FetchFailed(Problem("refused_address", "only http: and https: addresses are opened"))
-    if asked.get("hasPostData"):
-        raise FetchFailed(Problem("connection_failed", "a request with a body cannot be sent"))
+    parts = asked.get("postDataEntries", [])
+    if asked.get("hasPostData") and not (parts and all("bytes" in part for part in parts)):
+        raise FetchFailed(Problem("connection_failed", "files and streams are not uploaded"))
+    body = b"".join(b64decode(part["bytes"]) for part in parts) or None
     headers = {name.title(): value for name, value in asked["headers"].items() if name.title() not in _NOT_SENT}
-    return Request(without_credentials(asked["url"]), opens, headers, asked["method"])
+    return Request(without_credentials(asked["url"]), opens, headers, asked["method"], body=body)
 
 
 def opened_by(head: Head, opens: int, allow_private: bool) -> int:

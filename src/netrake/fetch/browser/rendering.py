@@ -27,7 +27,7 @@ class Rendered(Struct):
     html: str = ""  # empty for a redirect, and for what is not a page
     location: str | None = None  # where an HTTP redirect or the page's script leads
     cookies: jar.Changes = {}  # every change to this site's cookies, those in `head` included
-    loaded: list[str] = []  # the pictures and media that the page asked for
+    loaded: list[str] = []  # the media that the page asked for, and its pictures if the browser lists them
     note: str | None = None  # why the page may not be whole
 
 
@@ -35,13 +35,21 @@ class Browser:
     """Chromium starts at the first page. Raises UsageError if it is missing or does not start.
 
     A request that opens every network is a root, whose page may reach only its own, unless `allow_private` is set.
+    Listing a page's `pictures` in `Rendered.loaded` costs a round trip to Chromium for each.
     """
 
     def __init__(
-        self, connection: Connection, path: str | None, tabs: int, largest: int = LARGEST, allow_private: bool = False
+        self,
+        connection: Connection,
+        path: str | None,
+        tabs: int,
+        largest: int = LARGEST,
+        allow_private: bool = False,
+        pictures: bool = False,
     ) -> None:
         self._connection, self._largest, self._allow_private = connection, largest, allow_private
-        self._chromium, self._relay = Chromium(connection, path), Relay(connection)
+        self._chromium, self._relay = Chromium(connection, path, pictures=pictures), Relay(connection)
+        self._pictures = pictures
         self._turns = asyncio.Semaphore(tabs)
         self._idle: list[Tab] = []
 
@@ -96,7 +104,7 @@ class Browser:
         tab = await self._idle_tab(load.opens) or Tab(self._connection, load.opens)
         try:
             if not tab.uses:
-                await tab.open(self._chromium)
+                await tab.open(self._chromium, self._pictures)
             drawn = await tab.draw(load, scrolls, self._largest)
         except BaseException as error:
             crashed = tab.dead.done() or not tab.uses or "closed" in str(error)

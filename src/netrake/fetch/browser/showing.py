@@ -27,7 +27,7 @@ async def show_page(
 ) -> Shown | None:
     """None if the user cancels or closes the window. `cookies` is the dump of the site's jar.
 
-    Raises UsageError if there is no browser, or it does not start.
+    Raises UsageError if there is no screen or no browser, or it does not start.
     """
     window = _Window(connection, path, opens, allow_private)
     try:

@@ -41,9 +41,10 @@ class Tab:
         self._interception = Interception(self._answer)
         self.dead: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    async def open(self, chromium: Chromium) -> None:
+    async def open(self, chromium: Chromium, pictures: bool) -> None:
+        scripts = ["alone.js", "watch.js"] + ([] if pictures else ["pictures.js"])
         self._context = context = await chromium.new_context(self._gate)
-        page = await context.new_page()  # with no listener for dialogs, Playwright dismisses them
+        page = await context.new_page()
         page.on("crash", self._died)
         page.on("close", self._died)
         page.on("websocket", self._socket)
@@ -56,7 +57,7 @@ class Tab:
         await self._interception.start(session)
         await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
         await session.send("Page.enable")
-        await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": script("watch.js")})
+        await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": "".join(map(script, scripts))})
         self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
     async def draw(self, load: Load, scrolls: int, largest: int) -> tuple[str, jar.Changes]:
@@ -64,7 +65,8 @@ class Tab:
         self.uses += 1
         work = asyncio.create_task(self._draw(load, scrolls, largest))
         try:
-            await asyncio.wait([work, self.dead], return_when=asyncio.FIRST_COMPLETED)  # a crashed tab never replies
+            ends: list[asyncio.Future[Any]] = [work, self.dead]  # a crashed tab never replies
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
             if not work.done():
                 raise FetchFailed(CRASHED)
             return work.result()

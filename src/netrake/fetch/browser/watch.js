@@ -55,8 +55,6 @@
       return Reflect.apply(original, target, values);
     },
   });
-  // The tab is reused, but to the page it is a new one, with nowhere to go back to.
-  for (const name of ["back", "go"]) wrap(History.prototype, name, { apply() {} });
 
   const observer = new MutationObserver(() => { unmeasured = unrecorded = true; changedAt = now(); });
   const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true });
