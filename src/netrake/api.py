@@ -11,7 +11,6 @@ from typing import Any, ParamSpec, TypeVar
 from netrake.engine.opening import OpenJob, start
 from netrake.engine.run import Run
 from netrake.engine.stream import blocking, completed, records, to_the_end
-from netrake.errors import NothingRead
 from netrake.job.folder import Folder
 from netrake.job.job import Job
 from netrake.job.summary import Summary
@@ -60,8 +59,8 @@ class Crawl:
         ) as batches:
             async for batch in batches:
                 yield batch
-        if self.summary and not self.summary.found:
-            raise NothingRead(self.summary.cause())
+        if self.summary:
+            self.summary.require_success()
 
 
 def _takes_keywords_of(_: Callable[P, Settings]) -> Callable[[Callable[..., T]], Callable[P, T]]:
@@ -94,8 +93,7 @@ async def download_async(sources: Any = (), *more: str | os.PathLike[str], **set
     """`download`, to be awaited. Cancelling it stops the job, resumably."""
     with start(_given(sources, more, settings) | {"download": True}, temporary=False) as job:
         summary = await to_the_end(Run(job))
-    if not summary.found:
-        raise NothingRead(summary.cause())
+    summary.require_success()
     return Job(job.folder.path)
 
 

@@ -15,6 +15,12 @@ class Fetch(Struct):
     seconds: float
 
 
+class Found(Struct):
+    keyword: str
+    engines: list[str]
+    rank: int
+
+
 class Page(Struct):
     """One page record. A page that could not be read has only `url` and `error`."""
 
@@ -35,6 +41,7 @@ class Page(Struct):
     records: list[Record] | None = None  # this and the next two are None unless asked for
     fields: dict[str, Any] | None = None
     markdown: str | None = None
+    search: Found | None = None  # for a page whose root is a search result
     retries: int = 0
     error: Problem | None = None
 
@@ -46,7 +53,7 @@ class Page(Struct):
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON lines hold it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        for key in ("records", "fields", "markdown", "error"):
+        for key in ("records", "fields", "markdown", "search", "error"):
             if record[key] is None:
                 del record[key]
         if not self.retries:

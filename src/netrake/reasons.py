@@ -72,6 +72,10 @@ FAILURES = {
     "bad_answer": Reason("the answer is not valid HTTP, or cannot be unpacked"),
     "too_large": Reason("the page is past the size limit", "raise --max-page-size"),
     "unreadable": Reason("the file or page could not be read"),
+    "gone": Reason("the site says that it is deleted or private"),
+    "recipe_found_nothing": Reason("a recipe's step found nothing", "see what it got with `netrake recipe try JOB`"),
+    "recipe_error": Reason("a recipe's step met an error", "see what it got with `netrake recipe try JOB`"),
+    "needs_you": Reason("a recipe needs your consent, a key or a browser", "give it, and resume with --retry-failed"),
     "bad_address": Reason("the line holds no usable address"),
 }
 

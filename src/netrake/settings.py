@@ -19,7 +19,7 @@ Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Unlimited = Literal["unlimited"]
 
 SOURCES, REACH, LIMITS = "Sources", "Where a job may go", "Limits"
-FILES = "Which files are kept"
+SEARCH, FILES, RECIPES, BROWSER = "Search", "Which files are kept", "Recipes", "Browser"
 MANNERS, NETWORK, READING, OUTPUT = "Manners", "Network", "What is read", "Output"
 REPLAYED = ("records", "induce", "fields", "field", "markdown")  # these change for all pages or for none
 
@@ -45,6 +45,14 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         str | None, About(SOURCES, "The list's column of addresses, by header, letter or number.", "NAME")
     ] = None
     sitemap: Annotated[bool, About(SOURCES, "Also take the pages in each root's sitemaps.")] = False
+    search: Annotated[Sequence[str], About(SEARCH, "Take the results of a web search as roots.", "WORDS")] = ()
+    engine: Annotated[
+        Sequence[str],
+        About(SEARCH, "An engine's name, or its address with {SEARCH_KEYWORD}. By default all that need nothing.", "NAME"),
+    ] = ()
+    results: Annotated[Annotated[int, Meta(ge=1, le=1000)], About(SEARCH, "Results for each search.", "N")] = 20
+    lang: Annotated[str | None, About(SEARCH, "The language to search in, such as de.", "CODE")] = None
+    region: Annotated[str | None, About(SEARCH, "The country to search for, such as at.", "CODE")] = None
     download: Annotated[bool, About(SOURCES, "Take files: the job was begun by `download`.")] = False
 
     scope: Annotated[
@@ -101,7 +109,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     max_size: Annotated[Count, About(FILES, "The largest size of a file, such as 50MB.", "BYTES")] = 0
     min_width: Annotated[Count, About(FILES, "The least width of a picture, in pixels.", "N")] = 0
     min_height: Annotated[Count, About(FILES, "The least height of a picture, in pixels.", "N")] = 0
-    listing_pages: Annotated[Count, About(FILES, "Pages to read of one listing or thread; 0 is all.", "N")] = 0
+    listing_pages: Annotated[Count, About(FILES, "Pages of one listing or thread, or its loads in a browser; 0 is all.", "N")] = 0
     follow_when: Annotated[
         Sequence[str], About(FILES, "Follow a link only if such a rule holds, as 'text contains 2024'.", "RULE")
     ] = ()
@@ -112,6 +120,13 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     keep_folders: Annotated[bool, About(FILES, "File things as their source does: the host, then its folders.")] = False
     save_pages: Annotated[bool, About(FILES, "Also save every page met, as a file.")] = False
     list_only: Annotated[bool, About(FILES, "Only list the files, in the table of files.")] = False
+
+    recipe: Annotated[Sequence[str], About(RECIPES, "Also use this recipe, or those in this folder.", "FILE", path=True)] = ()
+    recipes: Annotated[bool, About(RECIPES, "Follow the recipe of a site that has one, unless --mode is given.")] = True
+    image_hosts: Annotated[bool, About(RECIPES, "Read a link to an image host as a link to its picture.")] = True
+    accept: Annotated[
+        Sequence[str], About(RECIPES, "Run this recipe or engine despite its conditions or robots.txt.", "NAME")
+    ] = ()
 
     max_pages: Annotated[Positive | Unlimited, About(LIMITS, "Stop when the job has N pages.", "N")] = "unlimited"
     max_pages_per_root: Annotated[Positive | Unlimited, About(LIMITS, "Take at most N pages from each root.", "N")] = (
@@ -160,6 +175,18 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
     ] = None
 
+    browser: Annotated[
+        Literal["auto", "yes", "no"], About(BROWSER, "Draw pages in Chromium. Auto does where that finds more.", "WHEN")
+    ] = "auto"
+    browser_path: Annotated[
+        str | None, About(BROWSER, "Chromium or Chrome, if it is not in a usual place.", "FILE")
+    ] = None
+    show_page: Annotated[
+        Literal["never", "needed", "always"],
+        About(BROWSER, "Open the start page in a window first, and start from where you end up.", "WHEN"),
+    ] = "needed"
+    sign_in: Annotated[bool, About(BROWSER, "Open a window to sign in first; the same as --show-page always.")] = False
+
     records: Annotated[bool, About(READING, "Add every item that a page declares, as records.")] = False
     induce: Annotated[bool, About(READING, "Add the repeated rows of a listing, thread or table, as records.")] = False
     fields: Annotated[Any, About(READING, "Add your own fields, from a fields file.", "FILE")] = None
@@ -195,7 +222,8 @@ class Setting(NamedTuple):
 
     @property
     def for_download(self) -> bool:
-        return self.about.group == FILES or self.name in ("max_files", "file_concurrency")
+        is_for_files = self.about.group == FILES and self.name != "listing_pages"
+        return is_for_files or self.name in ("max_files", "file_concurrency", "recipes", "image_hosts")
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -284,6 +312,7 @@ def _convert(setting: Setting, value: Any) -> Any:
         wanted = " or ".join(setting.choices) or _EXPECTED.get(setting.about.value, "text")
         least = re.search(r">(=?) (\d)", str(error))
         wanted += f", {'from' if least[1] else 'above'} {least[2]}" if least else ""
+        wanted += f", up to {int(most[1]):,}" if (most := re.search(r"<= (\d+)", str(error))) else ""
         raise UsageError(
             f"{setting.flag} takes {wanted if setting.about.value else 'true or false'}, not {value!r}."
         ) from None

@@ -8,7 +8,7 @@ import click
 
 from netrake.cli.commands import netrake
 from netrake.cli.messages import say
-from netrake.errors import NetrakeError, UsageError
+from netrake.errors import NeedsYou, NetrakeError, UsageError
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         code = 2
     except NetrakeError as error:
         say(f"netrake: {error}")
-        code = 2 if isinstance(error, UsageError) else 1
+        code = 2 if isinstance(error, UsageError) else 3 if isinstance(error, NeedsYou) else 1
     except (click.Abort, KeyboardInterrupt):
         code = 130
     except OSError as error:

@@ -9,7 +9,6 @@ from netrake.cli.progress import Display
 from netrake.engine.loop import run_loop, tune_process
 from netrake.engine.opening import OpenJob
 from netrake.engine.run import Run
-from netrake.errors import NothingRead
 from netrake.job.summary import Summary
 
 
@@ -47,6 +46,5 @@ def print_records(opening: AbstractContextManager[OpenJob], output: BinaryIO) ->
 def _exit_code(summary: Summary) -> int:
     if summary.ending == "interrupted":
         return 130
-    if not summary.found:
-        raise NothingRead(summary.cause())
+    summary.require_success()
     return 1 if summary.ending == "parked" else 0

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from netrake.engine.frontier import Frontier
-from netrake.job.addresses import BARE, Address, State
+from netrake.job.addresses import Address, State
 from netrake.job.store import Store
 from netrake.scope.address import site_of, split
 from netrake.scope.reach import Refusal
@@ -27,7 +27,7 @@ class Admission:
         if refusal and self._check_links and parent and refusal.reason not in _NEVER_CHECKED:
             way = replace(onward, zone=Zone(Role.CHECK, Area("page"), 0, 0, onward.zone.opens), steps=0)
         if known is None:
-            site = site_of(split(key.removeprefix(BARE))[1])
+            site = site_of(split(url)[1])
             known = Address(
                 0,
                 key,

@@ -7,8 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
-from netrake.engine.messages import Brief, Downloading
+from netrake.engine.messages import Brief, Browsing, Downloading
 from netrake.errors import UsageError
+from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import Connection
 from netrake.fetch.proxies import check_proxy
 from netrake.job.database import blank, set_fact
@@ -16,16 +17,21 @@ from netrake.job.export import Export, export_of
 from netrake.job.flat import fields_of, reading_of
 from netrake.job.folder import shown
 from netrake.read.page import Wanted
+from netrake.recipes.book import Book
 from netrake.scope.address import name_of, parse_typed, split
 from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach
 from netrake.settings import Settings, described
 
+MOST_TABS = 8
+
 
 def check(settings: Settings) -> Brief:
     """Raises UsageError, or gives what the run's visits share."""
-    if not settings.sources and not settings.lists:
-        raise UsageError("Nothing to read. Give an address, a file or a folder, or a list with --from FILE.")
+    if not settings.sources and not settings.lists and not settings.search:
+        raise UsageError("Nothing to read. Give an address, a file or a folder, --from FILE or --search WORDS.")
+    if not settings.search and (settings.engine or settings.lang or settings.region):
+        raise UsageError("--engine, --lang and --region belong to a search. Give its words with --search.")
     if list(settings.lists).count("-") > 1:
         raise UsageError("Standard input can be read only once. Give --from - once.")
     if settings.column and not settings.lists:
@@ -53,8 +59,12 @@ def check(settings: Settings) -> Brief:
     connection = Connection(
         settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
     )
+    if (settings.browser == "yes" or settings.browser_path) and (lack := why_no_browser(settings.browser_path)):
+        raise UsageError(f"There is no browser: {lack}.")
+    tabs = min(settings.concurrency, MOST_TABS)
+    browsing = Browsing(settings.browser_path, tabs, settings.allow_private, tuple(settings.exclude), settings.ignore_case)
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
-    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading)
+    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading, browsing)
 
 
 def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
@@ -65,7 +75,7 @@ def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
         return None
     if settings.list_only and settings.markdown:
         raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
-    return Downloading(Gathering(reach).sieve.filters, settings.list_only, settings.save_pages)
+    return Downloading(Gathering(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)
 
 
 def _check_export(export: Export, settings: Settings) -> None:

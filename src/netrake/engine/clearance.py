@@ -5,13 +5,17 @@ from collections.abc import Callable
 
 from netrake.engine.frontier import Entry, Frontier
 from netrake.engine.gate import Door, Gate
-from netrake.engine.messages import Purpose
+from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.pace import SitePace
 from netrake.engine.reservations import Reservations
 from netrake.engine.settling import Settling
+from netrake.engine.steps import Steps
+from netrake.errors import NeedsYou, NetrakeError
 from netrake.job.addresses import BARE, Address, State
 from netrake.job.store import Store, Tallies
 from netrake.reasons import Problem
+from netrake.recipes.calls import StepResult
+from netrake.recipes.needs import is_accepted
 from netrake.settings import Settings, limit
 from netrake.sources.given import spellings
 from netrake.text import duration
@@ -37,6 +41,14 @@ class Clearance:
     def allows(
         self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace, now: float
     ) -> bool:
+        if (steps := self._settling.steps) and (call := steps.first_call(address)):
+            self._frontier.finish(entry)
+            steps.hand_over(address, call)
+            return False
+        if address.site in self._settling.needs:
+            return self._park(entry, address, None)
+        if steps and purpose is Purpose.STEP and not self._is_planned(entry, address, steps):
+            return False
         if (harvest := self._settling.harvest) and harvest.needs_no_request(address, purpose):
             self._frontier.finish(entry)
             harvest.list_unasked(address)
@@ -77,15 +89,34 @@ class Clearance:
             if read:
                 self._tallies.add(f"root {entry.root}")
 
+    def _is_planned(self, entry: Entry, address: Address, steps: Steps) -> bool:
+        try:
+            planned = steps.order(address)
+        except NetrakeError as error:
+            self._frontier.finish(entry)
+            if isinstance(error, NeedsYou):
+                self._settling.for_the_user(address, Problem("needs_you", str(error)))
+            else:
+                self._settling.problem(address, Problem("recipe_error", str(error)), 0)
+            return False
+        if isinstance(planned, StepResult):
+            self._frontier.finish(entry)
+            steps.settle(address, Outcome(0, step=planned))
+            return False
+        entry.step = planned
+        return True
+
     def _is_open(
         self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace
     ) -> bool:
         settings, bare = self._settings, address.key.startswith(BARE)
-        needed = not settings.ignore_robots or bare or (settings.sitemap and purpose in (Purpose.ROOT, Purpose.SITEMAP))
+        recipe = entry.step[1].recipe if entry.step else None
+        waived = settings.ignore_robots or bool(recipe and is_accepted(recipe, settings.accept))
+        needed = not waived or bare or (settings.sitemap and purpose in (Purpose.ROOT, Purpose.SITEMAP))
         door = self._gate.door(entry, origin, opens, needed, bare and entry.url != spellings(address.url)[-1])
         if door is None:
             return False
-        if door.problem:
+        if door.problem and not (recipe and waived and door.problem.code in ("robots_unreachable", "blocked")):
             return self._closed(entry, address, origin, door, door.problem)
         if bare:
             self._frontier.finish(entry)
@@ -94,9 +125,14 @@ class Clearance:
         if door.rules:
             if not settings.ignore_crawl_delay:
                 pace.crawl_delay = max(pace.crawl_delay, door.rules.delay)
-            if not door.rules.allows(entry.url):
-                address.network = door.network
-                return self._refuse(entry, address, Problem("refused_by_robots", f"{origin}/robots.txt closes it"))
+            if not waived and not door.rules.allows(entry.url):
+                address.network, said = door.network, f"{origin}/robots.txt closes it"
+                if not recipe:
+                    return self._refuse(entry, address, Problem("refused_by_robots", said))
+                self._frontier.finish(entry)
+                said += f". To go on all the same, give --accept {recipe.name}"
+                self._settling.for_the_user(address, Problem("needs_you", said))
+                return False
         return True
 
     def _closed(self, entry: Entry, address: Address, origin: str, door: Door, problem: Problem) -> bool:

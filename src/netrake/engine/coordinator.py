@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from math import inf
+from typing import TYPE_CHECKING
 
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
@@ -19,11 +20,15 @@ from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
 from netrake.engine.progress import Meter, Progress
 from netrake.engine.settling import Settling
+from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
 from netrake.job.checkpoints import Checkpoints
 from netrake.scope.gathering import Gathering
+
+if TYPE_CHECKING:
+    from netrake.engine.searches import Searches
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
@@ -44,11 +49,20 @@ class Coordinator:
         gate = Gate(store, self._frontier, settings)
         credentials = Credentials(store, job.secrets, settings.header)
         walking = store, self._admission, job.reach, gate.sitemaps_of
-        gathering = Gathering(job.reach) if settings.download else None
+        book, choice = job.shelf
+        gathering = Gathering(job.reach, book) if book and settings.download else None
         self._harvest = Harvest(store, job.folder, gathering) if gathering else None
         self._walk = GatheringWalk(*walking, gathering, note) if gathering else Walk(*walking)
         self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
-        settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
+        self.searches: Searches | None = None
+        if book:
+            self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, gathering, book, note)
+        if choice and self._walk.steps:
+            from netrake.engine import searches
+
+            feed = self._feeder.feed_result if follow else None
+            self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
+        self._settling = settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
         )
@@ -58,16 +72,17 @@ class Coordinator:
         self._judging: Iterator[None] | None = None
         self._unhired = spare_cores() if settings.workers is None else settings.workers
         self._usage: deque[tuple[float, float]] = deque(maxlen=4)  # the clock and CPU time at the last ticks
-        self.parked = self._dispatch.parked
+        self.parked, self.needs = self._dispatch.parked, settling.needs
         self._checkpoints: Checkpoints | None = None
         self.interrupted = False
         self.paused = False
+        self._only_searches = not follow
 
     def progress(self) -> Progress:
         return self._meter.read(time.monotonic(), len(self._dispatch.flights))
 
     async def run(self, on_tick: Callable[[], None]) -> str:
-        """Work until there is no more to do, and say why it ended: done, parked, interrupted, or a limit's flag."""
+        """Work until there is no more to do, and say why it ended: done, parked, needs-you, interrupted or a limit."""
         self._recall_pace()
         deadline = time.monotonic() + (self._settings.max_time or inf)
         ticker = asyncio.create_task(self._tick())
@@ -96,6 +111,8 @@ class Coordinator:
                     last_tick = now
                     self._usage.append((now, time.process_time()))
                 await (asyncio.sleep(0) if busy else self._woken.wait())
+            if self.searches and self._only_searches:
+                self.searches.finish(cut_short=True)
             self._commit()
             return ending
         finally:
@@ -115,13 +132,20 @@ class Coordinator:
             self._checkpoints = Checkpoints(self._job.folder.database)
 
     def _ending(self) -> str:
-        counts = self._store.counts
+        counts, sign_ins = self._store.counts, self._settling.sign_ins
+        if self.searches and self.searches.open and not counts[State.QUEUED]:
+            self._woken.set()
+            return ""
+        for site in () if counts[State.QUEUED] else list(sign_ins.asking):
+            self._settling.need(site, sign_ins.lost(site))
         if not counts[State.QUEUED] and not counts[State.PARKED]:
             return "done"
         if self._dispatch.is_full():
             return self._dispatch.limit_met()
         if counts[State.QUEUED]:
             return ""
+        if self.needs:
+            return "needs-you"
         return "parked" if self.parked else self._dispatch.limit_met() or "--max-pages-per-root"
 
     def _came_back(self, outcome: Outcome) -> None:
@@ -154,6 +178,8 @@ class Coordinator:
             self._admission.pending, self._judging = False, self._walk.pending()
         if self._judging:
             self._judging = _advance(self._judging)
+        if self.searches and self.searches.open and not self._judging and not self._admission.pending:
+            self.searches.finish()
         return bool(self._feeding or self._judging)
 
     def _commit(self) -> None:

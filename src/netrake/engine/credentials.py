@@ -62,6 +62,9 @@ class Credentials:
             cookies = "; ".join([*(pair for pair in given if pair and pair.partition("=")[0] not in newer), cookies])
         return {**(headers or {}), "Cookie": cookies}
 
+    def jar_of(self, site: str) -> bytes | None:
+        return self._secrets.get(f"cookies {site}")
+
     def take_cookies(self, url: str, site: str, values: list[str]) -> None:
         jar = self._jars[site] = self._jar(site) or _new_jar(None)
         if jar.take(url, values):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from netrake.engine.answers import SLOW_DOWN
 from netrake.engine.clearance import Clearance, long_hold
 from netrake.engine.credentials import Credentials
+from netrake.engine.drawing import Drawing
 from netrake.engine.frontier import Entry, Frontier, Line
 from netrake.engine.gate import Gate
 from netrake.engine.messages import Outcome, Purpose, Visit
@@ -47,6 +48,7 @@ class Dispatch:
         self._settings, self._store, self._frontier, self._gate, self._pace = settings, store, frontier, gate, pace
         self._credentials, self._settling, self._follow, self._note = credentials, settling, follow, note
         self._clearance = Clearance(settings, store, frontier, gate, settling, follow, note)
+        self._drawing = Drawing(settings, store, gate, credentials, note)
         self.flights: dict[int, Flight] = {}
         self.parked = self._clearance.parked
         self._numbers = count(1)
@@ -117,7 +119,12 @@ class Dispatch:
         headers = self._credentials.headers_for(url, origin, site) if site else None
         request = Request(url, opens, headers, method, len(self._frontier.lines) <= MOST_KEPT_ALIVE)
         visit = Visit(next(self._numbers), request, purpose)
-        if address:
+        visit.draw = self._drawing.order(entry, purpose)
+        if entry.step:
+            plan, visit.step = entry.step
+            request.url, request.method, request.body = plan.url, plan.method, plan.body
+            request.headers = (headers or {}) | {name.title(): value for name, value in plan.headers.items()}
+        elif address:
             # A listing's next page costs no step, but a long run of them is as suspect as any deep page.
             visit.depth, visit.reserved = address.depth + address.place // TURN, entry.reserved
             self._clearance.took_off(entry, address.root, purpose)
@@ -160,7 +167,11 @@ class Dispatch:
             if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
                 entry.settle(entry, outcome)
             return
-        self._clearance.landed(entry, visit.purpose, bool(outcome.record))
+        to_be_drawn = self._drawing.asks_again(entry, visit, outcome)
+        self._clearance.landed(entry, visit.purpose, bool(outcome.record) and not to_be_drawn)
+        if to_be_drawn:
+            self._frontier.again(entry)
+            return
         if problem and problem.retryable:
             line.failing.append(address.id)
             if (
@@ -221,7 +232,7 @@ class Dispatch:
         ways = address.ways
         role = wanted_as(ways)
         opens = ways[0].zone.opens if len(ways) == 1 else reduce(or_, (way.zone.opens for way in ways))
-        return _PURPOSES[role] if self._follow else Purpose.PAGE, opens
+        return _PURPOSES[role] if self._follow or role is Role.STEP else Purpose.PAGE, opens
 
 
 _PURPOSES = {role: Purpose[role.name] for role in Role}

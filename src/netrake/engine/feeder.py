@@ -6,6 +6,7 @@ Feeding a line twice changes nothing, so a run may be killed at any line.
 import json
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
@@ -22,7 +23,11 @@ from netrake.scope.kinds import is_file
 from netrake.scope.reach import Reach, Refusal
 from netrake.sources import ranges
 
+if TYPE_CHECKING:
+    from netrake.recipes.fusion import Hit
+
 SHOWN_LINES = 3
+_ADD_INPUT = "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET address = excluded.address"
 
 
 class Feeder:
@@ -34,6 +39,7 @@ class Feeder:
         self._credentials, self._folder = credentials, folder
         self._folders = Folders(store, admission, reach, gathering, folder.path, self._add_page_of_folder)
         self._settings = reach.settings
+        self._shown: dict[str, str] = fact(store.db, "shown", {})  # where the user ended up, by source
         self._source, self._done = fact(store.db, "fed", (0, 0))
         self._left_out: list[object] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
 
@@ -49,10 +55,17 @@ class Feeder:
                 for text in islice(
                     ranges.expand(source) if not source.startswith("file:") else [source], self._done, None
                 ):
-                    self._feed_line(self._done, text, listed=False)
+                    self._feed_line(self._done, self._shown.get(text, text), listed=False)
                     self._done += 1
                     yield
             self._source, self._done = self._source + 1, 0
+
+    def feed_result(self, search: int, words: str, hit: "Hit", opens: int) -> None:
+        """The user did not choose it, so it gets none of their headers and opens only what its engine does."""
+        cells = {"input": hit.url, "keyword": words, "engines": ", ".join(hit.engines), "rank": str(hit.rank)}
+        set_fact(self._store.db, "columns", list(dict.fromkeys([*fact(self._store.db, "columns", []), *cells])))
+        address = self._offer_root(self._reach.start(hit.url), False, hit.url, True, opens)
+        self._store.run(_ADD_INPUT, (-1 - search, hit.url, hit.url, json.dumps(cells), None, address.id, None))
 
     def save(self) -> None:
         """Note how far the feeding is, in the transaction that holds what it fed."""
@@ -97,21 +110,23 @@ class Feeder:
             self._add_input(place, text, cells, page, None, str(error) if text else "the address is missing")
             return False
         url = self._reach.start(url)
-        key = BARE * bare + self._reach.key(url)
         # An address in an export was found on a site, and was not the user's choice unless it is on its root's host.
         given = not root or split(root)[1] == split(url)[1]
         opens = (
             0 if url.startswith("file:") else ANY_NETWORK if given else network_of_name(name_of(split(root or "")[1]))
         )
-        way = self._reach.root_way(url, root or ("" if bare else url), listed, opens)
-        refusal = self._reach.excluded(url)
-        if not self._settings.download and is_file(url) and not url.startswith("file:") and not url.endswith(".xml.gz"):
-            refusal = refusal or Refusal("file")
-        address = self._admission.offer(url, key, self._store.find(key), refusal or way, way)
+        address = self._offer_root(url, bare, root or ("" if bare else url), listed, opens)
         if given and address.site:
             self._credentials.trust(url, address.site, credentials_in(text), bare)
         self._add_input(place, text, cells, page, address, None)
         return True
+
+    def _offer_root(self, url: str, bare: bool, root: str, listed: bool, opens: int) -> Address:
+        key, way = BARE * bare + self._reach.key(url), self._reach.root_way(url, root, listed, opens)
+        refusal = self._reach.excluded(url)
+        if not self._settings.download and is_file(url) and not url.startswith("file:") and not url.endswith(".xml.gz"):
+            refusal = refusal or Refusal("file")
+        return self._admission.offer(url, key, self._store.find(key), refusal or way, way)
 
     def _add_page_of_folder(self, page: Address) -> None:
         self._add_input(page.url, page.url, None, None, page, None)
@@ -126,7 +141,6 @@ class Feeder:
         error: str | None,
     ) -> None:
         self._store.run(
-            "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET address = excluded.address",
+            _ADD_INPUT,
             (self._source, place, without_credentials(text), cells, page, address and address.id, error),
         )

@@ -71,6 +71,11 @@ class Gate:
         """For runs that do not ask for robots.txt."""
         self._store.run("INSERT OR IGNORE INTO robots VALUES (?, 0, 0, x'')", (origin,))
 
+    def rules_of(self, origin: str) -> bytes:
+        """The robots.txt that holds for an origin."""
+        row = self._store.run("SELECT body FROM robots WHERE origin = ?", (origin,)).fetchone()
+        return row[0] if row and not self._settings.ignore_robots else b""
+
     def sitemaps_of(self, origin: str) -> list[str] | None:
         row = self._store.run("SELECT body FROM robots WHERE origin = ?", (origin,)).fetchone()
         return Robots(row[0], self._settings.user_agent).sitemaps if row else None

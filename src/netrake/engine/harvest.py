@@ -3,7 +3,7 @@
 from netrake.engine.frontier import Entry
 from netrake.engine.messages import Purpose, Take
 from netrake.fetch.local import media_type_of, path_of
-from netrake.files.names import folders_for, name_for, safe_part
+from netrake.files.names import folders_for, name_for, renamed, safe_part
 from netrake.files.sniff import kind_of_local
 from netrake.job.addresses import Address, State
 from netrake.job.filing import Filing
@@ -11,7 +11,7 @@ from netrake.job.folder import Folder
 from netrake.job.store import Store, Taken
 from netrake.scope.address import site_of, split
 from netrake.scope.gathering import LEAST_IN_FORUM, Gathering
-from netrake.scope.ways import Role
+from netrake.scope.ways import Role, Way
 
 
 class Harvest:
@@ -23,18 +23,18 @@ class Harvest:
     def order(self, address: Address, purpose: Purpose, plain: bool = False) -> Take:
         """How to treat the answer if it is a file."""
         url = address.url
-        way = next((way for way in address.ways if way.zone.role is Role.FILE), address.ways[0])
+        way = _as_file(address)
         kind = self._gathering.kind_of(url) or ("" if address.site else kind_of_local(media_type_of(url)))
         always = purpose is Purpose.ROOT or (kind == "pages" and self._settings.save_pages)
         least = LEAST_IN_FORUM if all(way.zone.mode == "forum" for way in address.ways) else 0
-        return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain)
+        return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain, way.name)
 
     def referer(self, entry: Entry, address: Address) -> str | None:
         """As browsers send it: another site learns the origin alone, and plain http learns nothing of https."""
         asked = address.asked or address.id
         sql = "SELECT coalesce((SELECT url FROM addresses WHERE id = ?), (SELECT page FROM inputs WHERE address = ?))"
-        page = None if entry.without_referer else self._store.run(sql, (address.parent, asked)).fetchone()[0]
-        if not page or not page.isascii() or not page.isprintable():
+        page = _as_file(address).page or self._store.run(sql, (address.parent, asked)).fetchone()[0]
+        if entry.without_referer or not page or not page.isascii() or not page.isprintable():
             return None
         scheme, host, _ = split(page)
         if scheme == "file" or (scheme == "https" and entry.url.startswith("http:")):
@@ -49,11 +49,13 @@ class Harvest:
         return bool(take.kind) and (take.always or not (take.least or self._gathering.sieve.needs_answer))
 
     def list_unasked(self, address: Address) -> None:
-        self.keep(address, Taken(name_for(address.url, None, "", ""), self._gathering.kind_of(address.url)))
+        name = renamed(name_for(address.url, None, "", ""), _as_file(address).name)
+        self.keep(address, Taken(name, self._gathering.kind_of(address.url)))
 
     def keep(self, address: Address, taken: Taken) -> None:
         if address.state != State.READ:
             self._store.settle(address, State.FILED)
+        taken.page = _as_file(address).page or None
         self.filing.add(address, taken, self._folders(address) if self._settings.keep_folders else [])
         if taken.note:
             self._note(f"{address.url}: {taken.note}")
@@ -64,3 +66,7 @@ class Harvest:
         top, folder = path_of(address.root.rpartition("/")[0]), path_of(address.url).parent
         parts = [top.name, *folder.relative_to(top).parts] if folder.is_relative_to(top) else []
         return [safe_part(part) for part in parts if part]
+
+
+def _as_file(address: Address) -> Way:
+    return max(address.ways, key=lambda way: (bool(way.page), way.zone.role is Role.FILE))

@@ -9,6 +9,8 @@ from netrake.files.filters import Filters
 from netrake.job.store import Taken
 from netrake.read.page import Wanted
 from netrake.reasons import Problem
+from netrake.recipes.calls import Call, StepResult
+from netrake.recipes.format import Recipe
 from netrake.scope.traps import Likeness
 
 
@@ -20,12 +22,21 @@ class Purpose(IntEnum):
     POLICY = 4  # robots.txt or tdmrep.json
     FILE = 5
     STYLE = 6
+    STEP = 7
 
 
 class Downloading(Struct, frozen=True):
     filters: Filters
     list_only: bool
     save_pages: bool
+
+
+class Browsing(Struct, frozen=True):
+    path: str | None = None
+    tabs: int = 1
+    allow_private: bool = False
+    exclude: tuple[str, ...] = ()
+    ignore_case: bool = False
 
 
 class Brief(Struct, frozen=True):
@@ -37,6 +48,7 @@ class Brief(Struct, frozen=True):
     wanted: Wanted
     respect_tdm: bool
     downloading: Downloading | None = None
+    browsing: Browsing = Browsing()
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -44,7 +56,7 @@ class Kept(Struct, array_like=True, gc=False):
 
     head: bytes
     body: bytes
-    seconds: float
+    fetch: str  # that part of its record, as JSON
 
 
 class Take(Struct, array_like=True, gc=False):
@@ -57,6 +69,36 @@ class Take(Struct, array_like=True, gc=False):
     always: bool  # the user named it, so no filter applies
     least: int  # the mode's least size
     plain: bool = False  # ask for it unpacked, as its last answer was a large file
+    stem: str = ""  # a recipe's name for it
+
+
+class StepOrder(Struct, array_like=True):
+    """How to read the answer to a recipe's request."""
+
+    recipe: Recipe
+    call: Call
+    url: str  # without any secret
+    hidden: list[str]
+    kinds: list[str] | None
+    keep: bool
+
+
+class Draw(Struct, array_like=True):
+    """How to draw the answer, if it is a page."""
+
+    always: bool  # or else only if that finds more
+    cookies: bytes | None
+    robots: bytes  # which also holds for what the page loads from its own origin
+    scrolls: int
+
+
+class Drawn(Struct):
+    """What the browser had to tell."""
+
+    cookies: dict[str, list[str]] = {}
+    note: str | None = None
+    found: tuple[int, int] | None = None  # without it and with it, where they were compared
+    lack: str | None = None  # why it did not start
 
 
 class Visit(Struct, array_like=True, gc=False):
@@ -68,10 +110,12 @@ class Visit(Struct, array_like=True, gc=False):
     reserved: bool = False  # by the site's tdmrep.json
     kept: Kept | None = None
     take: Take | None = None
+    step: StepOrder | None = None
+    draw: Draw | None = None
 
 
 class Outcome(Struct, omit_defaults=True, gc=False):
-    """One of: a `problem`, a `location` to go on to, a `record`, a `file`, `links` or `finds`, or an `other` thing."""
+    """One of: a `problem`, a `location` to go on to, a `record`, a `file`, `links`, `finds`, a `step`, or an `other` thing."""
 
     number: int
     status: int | None = None
@@ -93,6 +137,10 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     body: bytes | None = None
     finds: bytes | None = None  # packed for the store
     file: Taken | None = None
+    step: StepResult | None = None
+    undrawn: bool = False  # the page looks like a shell that a script draws into
+    found: int = 0  # how much is on the page; counted only where it may be drawn
+    drawn: Drawn | None = None
     ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be
     gained: int = 0  # bytes that a failed try added to a file that can be resumed
     disk_error: tuple[int, str] | None = None  # the job cannot go on

@@ -15,6 +15,9 @@ from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
 from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued
 from netrake.engine.messages import Brief
+from netrake.engine.shelf import Shelf, shelf_for
+from netrake.engine.showing import pages_to_show, show_pages
+from netrake.engine.sign_ins import count_sign_in
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
@@ -26,11 +29,11 @@ from netrake.job.secrets import Secrets
 from netrake.job.store import Store
 from netrake.scope.address import credentials_in, parse_typed
 from netrake.scope.reach import Reach
-from netrake.settings import FILES, REACH, Settings, checked, names_in
+from netrake.settings import FILES, REACH, SEARCH, Settings, checked, names_in
 from netrake.sources import ranges
 from netrake.sources.given import settled
 
-_WALK = [*names_in(REACH, FILES), "sitemap", "ignore_robots", "allow_private"]
+_WALK = [*names_in(REACH, FILES, SEARCH), "accept", "sitemap", "ignore_robots", "allow_private"]
 _SECRET = ("header", "proxy")
 
 
@@ -44,6 +47,7 @@ class OpenJob:
     brief: Brief
     last_written: float
     was_done: bool
+    shelf: Shelf
 
 
 @contextmanager
@@ -53,6 +57,7 @@ def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
     typed = values.get("sources", ())
     settings = Settings(**{**values, "sources": tuple(settled(text, values.get("download", False)) for text in typed)})
     check(settings)
+    shelf_for(settings)
     cookies = _read_cookies(settings)
     with ExitStack() as stack:
         lists = _take_lists(settings, stack)
@@ -77,7 +82,7 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
-        yield _ready(folder, settings, store, secrets, _read_cookies(settings), retry_failed)
+        yield _ready(folder, settings, store, secrets, _read_cookies(settings), retry_failed, values.get("sign_in", False))
 
 
 def _scratch(stack: ExitStack) -> Path:
@@ -119,7 +124,7 @@ def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
     for text in typed:
         if (login := credentials_in(text)) and not text.startswith("file:"):
             Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
-            set_fact(store.db, "signed_in", True)
+            count_sign_in(store.db)
 
 
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
@@ -129,9 +134,10 @@ def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
 
 
 def _ready(
-    folder: Folder, settings: Settings, store: Store, secrets: Secrets, cookies: dict[str, bytes], retry_failed: bool
+    folder: Folder, settings: Settings, store: Store, secrets: Secrets, cookies: dict[str, bytes], retry_failed: bool,
+    signs_in: bool = False,
 ) -> OpenJob:
-    brief, db = check(settings), store.db
+    brief, shelf, db = check(settings), shelf_for(settings), store.db
     last_written = fact(db, "written", 0.0)
     walk = as_json(settings, _WALK)
     done = fact(db, "done", False)
@@ -148,16 +154,20 @@ def _ready(
     set_fact(db, "done", done)
 
     kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
+    has_login = any(line.lower().startswith(("cookie", "authorization")) for line in settings.header)
+    if cookies or (has_login and secrets.get("settings") != json.dumps(kept).encode()):
+        count_sign_in(db)
     secrets.put("settings", json.dumps(kept).encode() if kept else None)
     for site, jar in cookies.items():
         secrets.put(f"cookies {site}", jar)
-    if cookies or any(line.lower().startswith(("cookie", "authorization")) for line in settings.header):
-        set_fact(db, "signed_in", True)
+    is_due = signs_in or fact(db, "needs") or not (done or fact(db, "fed"))
+    if is_due and (pages := pages_to_show(settings, shelf.book)):
+        show_pages(pages, settings, brief, db, secrets)
     secrets.commit()
     folder.write_settings(settings)
     store.commit()
     return OpenJob(
-        folder, settings, store, secrets, Reach(settings, fact(db, "signed_in", False)), brief, last_written, done
+        folder, settings, store, secrets, Reach(settings, bool(fact(db, "signed_in"))), brief, last_written, done, shelf
     )
 
 
@@ -200,7 +210,9 @@ def _read_cookies(settings: Settings) -> dict[str, bytes]:
 
 def _default_name(settings: Settings) -> str:
     """The suffix keeps the folder for example.com from being taken as a source the next time."""
-    if not settings.sources:
+    if not settings.sources and not settings.lists:
+        name = settings.search[0]
+    elif not settings.sources:
         name = "stdin" if settings.lists[0] == "-" else Path(settings.lists[0]).stem
     elif settings.sources[0].startswith("file:"):
         name = path_of(settings.sources[0]).stem

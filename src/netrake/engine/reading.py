@@ -11,6 +11,8 @@ from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.job.packing import pack_finds, pack_links
 from netrake.read.document import Document
+from netrake.read.drawn import looks_script_drawn, read_routes
+from netrake.read.finds.values import Find, Mark
 from netrake.read.links import Links, read_links, read_refresh, resolve
 from netrake.read.meta import read_heading
 from netrake.read.page import read_page
@@ -18,14 +20,19 @@ from netrake.read.signs import false_page, forbids_following, shown_text
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
 from netrake.scope import traps
+from netrake.scope.address import origin_of
+from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
 
 LARGEST_ERROR_PAGE = 300_000
 
 
-def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, body: bytes, seconds: float) -> None:
-    """Fill in the outcome. A local file has no head."""
-    url, headers = visit.request.url, head.headers if head else {}
+def read_body(
+    brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, body: bytes, seconds: float,
+    loaded: list[str] | None = None,
+) -> None:  # fmt: skip
+    """Fill in the outcome. A local file has no head. A drawn page comes with the media that it `loaded`."""
+    url, headers = visit.request.url.partition("#")[0], head.headers if head else {}
     may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)
     if may_list and _read_sitemap(visit, outcome, body):
         return
@@ -43,21 +50,41 @@ def read_body(brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, b
             outcome.location = refresh[1]
             return
         links = Links([*links.urls, refresh[1]], [*links.texts, ""], [*links.rels, "refresh"])
+    if loaded is not None and (routes := read_routes(document)).urls:
+        links = Links(links.urls + routes.urls, links.texts + routes.texts, links.rels + routes.rels)
     if head and (problem := false_page(document, read_heading(document), len(links.urls))):
         outcome.problem = problem
         return
 
-    fetch = {"via": "http" if head else "file", "status": outcome.status, "seconds": round(seconds, 4)}
+    via = "browser" if loaded is not None else "http" if head else "file"
+    fetch: object = {"via": via, "status": outcome.status, "seconds": round(seconds, 4)}
+    if visit.kept:
+        fetch = msgspec.Raw(visit.kept.fetch)
     outcome.record = msgspec.json.encode({"fetch": fetch, **read_page(document, len(links.urls), brief.wanted)})
     outcome.links, outcome.urls = pack_links(links), list(dict.fromkeys(links.urls))
     outcome.nofollow = forbids_following(document, headers.get("x-robots-tag", ""))
     outcome.outline = isal_zlib.crc32("\n".join([document.title, *written]).encode())
+    outcome.undrawn = via == "http" and looks_script_drawn(document, len(links.urls))
     if brief.downloading:
-        from netrake.read.finds.reader import read_finds
-
-        outcome.finds = pack_finds(read_finds(document))
+        _read_finds(visit, outcome, document, loaded or [])
+    elif visit.draw:
+        outcome.found = len(outcome.urls) + len(shown_text(document).split())
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
+
+
+def _read_finds(visit: Visit, outcome: Outcome, document: Document, loaded: list[str]) -> None:
+    from netrake.read.finds.reader import read_finds
+
+    found = read_finds(document)
+    if visit.draw:
+        known, origin = {find.url for find in found.finds}, origin_of(document.url)
+        found.finds += [Find(url, "", Mark.EMBEDDED) for url in loaded if url not in known]
+        found.finds += [Find(url, "", 0) for url in outcome.urls if "#" in url]
+        # Scripts add advertisers' links to most pages, and those are no reason for a browser.
+        counted = (find for find in found.finds if not find.marks & (Mark.SUPERSEDED | Mark.STYLESHEET))
+        outcome.found = sum(bool(find.kind or is_file(find.url) or find.url.startswith(origin)) for find in counted)
+    outcome.finds = pack_finds(found)
 
 
 def read_styles(visit: Visit, outcome: Outcome, body: bytes) -> None:
@@ -66,14 +93,10 @@ def read_styles(visit: Visit, outcome: Outcome, body: bytes) -> None:
     outcome.finds = pack_finds(read_stylesheet(body.decode("utf-8-sig", "replace"), visit.request.url))
 
 
-def is_challenge(head: Head, received: bytes) -> bool:
-    """Whether an error answer is a check for humans."""
+def is_challenge(head: Head, body: bytes) -> bool:
+    """Whether an answer that is not read as a page is a check for humans."""
     if head.headers.get("cf-mitigated") == "challenge":
         return True
-    try:
-        body = decode(received, head.coding, LARGEST_ERROR_PAGE, cut=True)
-    except FetchFailed:
-        return False
     problem = false_page(Document(body, "", answers.charset(head)), "", 0)
     return problem is not None and problem.code == "blocked"
 

@@ -98,7 +98,7 @@ async def _read_again(store: Store, settings: Settings, kept: int, on_page: Call
 
 
 def _visits(store: Store, respect_tdm: bool) -> Iterator[Visit]:
-    sql = """SELECT bodies.seq, id, url, head, body, json_extract(record, '$.fetch.seconds')
+    sql = """SELECT bodies.seq, id, url, head, body, json_extract(record, '$.fetch')
         FROM bodies CROSS JOIN pages USING (address) CROSS JOIN addresses ON id = address
         WHERE bodies.seq > ? ORDER BY bodies.seq LIMIT 1"""
     seq = 0

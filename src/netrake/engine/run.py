@@ -37,6 +37,9 @@ class Run:
         self.opening_notes = [
             "Addresses from a list are read alone. Give --depth or --scope to follow their links."
         ] * (follow and bool(settings.lists) and job.reach.lists_alone and not job.was_done)
+        if follow and settings.search and job.reach.lists_alone and not job.was_done:
+            self.opening_notes.append("Search results are read alone. Give --depth or --scope to follow their links.")
+        self.opening_notes += job.shelf.notes()
         if any(source.startswith("file:") and may_be_list(source) for source in settings.sources):
             self.opening_notes.append("A file named as a source is itself taken. For the addresses in it, use --from.")
 
@@ -61,6 +64,7 @@ class Run:
                     job.folder.note(line)
                 ending = await self.coordinator.run(tick)
                 set_fact(job.store.db, "done", ending == "done")
+                set_fact(job.store.db, "needs", self.coordinator.needs)
                 job.store.commit()
             result = Summary(
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
@@ -114,6 +118,12 @@ class Run:
             result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
         result.notes += summary.modes(self.job.store.db) if not self.job.settings.mode else []
         result.notes += summary.missed_fields(self.job.store.db) if not self.coordinator.interrupted else []
+        if undrawn := fact(self.job.store.db, "undrawn"):
+            count, first, lack = undrawn
+            result.notes.append(f"{counted(count, 'page')} may need a browser, such as {first}, but {lack}.")
+        result.needs = list(dict.fromkeys(self.coordinator.needs.values()))
+        if searches := self.coordinator.searches:
+            result.notes += searches.notes
         parked = self.coordinator.parked
         result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
         if len(parked) > 5:

@@ -6,13 +6,15 @@ from netrake.engine.admission import Admission
 from netrake.engine.answers import leads_to_sign_in
 from netrake.engine.harvest import Harvest
 from netrake.engine.messages import Outcome, Purpose
+from netrake.engine.sign_ins import SignIns
+from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
 from netrake.job.addresses import Address, State, hops
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
 from netrake.scope.reach import Reach
-from netrake.scope.ways import Role, wanted_as
+from netrake.scope.ways import RECIPE, Role, wanted_as
 
 MOST_REDIRECTS = 20  # as in browsers
 # A site may redirect back to an address once it has set a cookie, so a loop is gone round, but only twice.
@@ -24,14 +26,17 @@ class Settling:
         self, store: Store, admission: Admission, walk: Walk, reach: Reach, harvest: Harvest | None, follow: bool,
         note: Callable[[str], None],
     ) -> None:  # fmt: skip
-        self.harvest = harvest
+        self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store)
+        self.needs: dict[str, str] = {}  # what the user must do, by site
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
 
     def outcome(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
         store = self._store
         address.status = outcome.status
-        if outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
+        if purpose is Purpose.STEP and self.steps:
+            self._step(address, outcome, retries, self.steps)
+        elif outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
             store.settle(address, State.SKIPPED, "no_sitemap")  # many sites answer every path with a page
         elif outcome.record and outcome.links:
             store.add_page(address, outcome.record, retries)
@@ -65,6 +70,8 @@ class Settling:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
+        if self.sign_ins.asking and address.state in (State.READ, State.FILED):
+            self.sign_ins.asking.pop(address.site, None)
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
@@ -82,8 +89,34 @@ class Settling:
         else:
             self._store.fail(address, problem, retries)
             self._note(f"failed {address.url}: {problem.code}, {problem.message}")
+            if problem.code == "sign_in_required" and self._follow and self.sign_ins.asked(address):
+                self.need(address.site, self.sign_ins.lost(address.site))
         if self._reach.settings.sitemap and problem.code != "refused_address":
             self._walk.to_sitemaps(address)  # a closed or missing home page may still have a sitemap
+
+    def need(self, site: str, message: str) -> None:
+        """Only the user can help this site on."""
+        if site not in self.needs:
+            self.needs[site] = message
+            self._note(f"needs you: {message}")
+
+    def for_the_user(self, address: Address, problem: Problem) -> None:
+        """A root's recipe waits for the user. An engine or an image host is one among many, and only fails."""
+        if any(way.zone.mode == RECIPE for way in address.ways):
+            self.need(address.site, problem.message)
+            self._store.settle(address, State.PARKED)
+        else:
+            self.problem(address, problem, 0)
+
+    def _step(self, address: Address, outcome: Outcome, retries: int, steps: Steps) -> None:
+        if outcome.step and outcome.step.location and address.redirects >= MOST_REDIRECTS:
+            outcome.problem = Problem("too_many_redirects", f"more than {MOST_REDIRECTS} redirects")
+        if outcome.step:
+            steps.settle(address, outcome)
+        if outcome.problem and outcome.problem.code == "sign_in_required":
+            self.for_the_user(address, outcome.problem)
+        elif outcome.problem:
+            self.problem(address, outcome.problem, retries)
 
     def alias(self, bare: Address, url: str) -> None:
         """A bare name stands for `url`, which connected."""

@@ -12,7 +12,7 @@ from netrake.fetch.exchange import FetchFailed, Head
 from netrake.fetch.local import LocalBody, media_type_of, path_of
 from netrake.files.facts import Facts
 from netrake.files.filters import Sieve
-from netrake.files.names import name_for, safe_part
+from netrake.files.names import name_for, renamed, safe_part
 from netrake.files.partial import FIRST_BYTES, Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_of_type, sniff
 from netrake.job.store import Taken
@@ -139,6 +139,7 @@ class Taker:
         kind = take.kind or (stated if stated != "pages" else "") or sniffed.kind or take.hint or stated
         if head:
             name = name_for(url, head.headers.get("content-disposition"), media_type, sniffed.ending)
+            name = renamed(name, take.stem)
         else:
             name = safe_part(path_of(url).name)
         facts = Facts(url, take.text, name, kind, media_type, size)

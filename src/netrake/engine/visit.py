@@ -4,15 +4,16 @@ It knows nothing of the database, so the same code runs in the coordinator and i
 """
 
 import asyncio
+import re
 import time
 from typing import TYPE_CHECKING
 
 from netrake.engine import answers
-from netrake.engine.messages import Brief, Kept, Outcome, Purpose, Visit
+from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.taking import Taker
 from netrake.fetch.decoding import decode
-from netrake.fetch.exchange import FetchFailed, Head, head_from
+from netrake.fetch.exchange import FetchFailed, Head, head_from, head_of
 from netrake.fetch.local import read_file
 from netrake.fetch.robots import LARGEST as LARGEST_POLICY
 from netrake.files.partial import Partial
@@ -23,14 +24,18 @@ from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
 
 if TYPE_CHECKING:
+    from netrake.engine.drawn_visit import Drawer
     from netrake.fetch.answer import Answer
     from netrake.fetch.http import HttpFetcher
+
+_SCRIPT = re.compile(rb"<\0?s\0?c\0?r|\sonload\s*=", re.IGNORECASE)  # also in UTF-16
 
 
 class Visitor:
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
         self._http: HttpFetcher | None = None
+        self._drawer: Drawer | None = None
         self._taker = Taker(brief.downloading, brief.wanted.markdown, brief.respect_tdm) if brief.downloading else None
 
     async def visit(self, visit: Visit) -> Outcome:
@@ -41,9 +46,10 @@ class Visitor:
             elif visit.request.url.startswith("file:"):
                 await self._visit_file(visit, outcome)
             else:
-                await self._visit_web(visit, outcome)
+                return await self._visit_web(visit, outcome)
         except FetchFailed as failure:
             outcome.problem, outcome.connected = failure.problem, failure.connected
+            outcome.record = outcome.links = outcome.finds = outcome.file = None  # a page may fail while it is drawn
         except OSError as error:  # those of the network and of local sources are failures by now
             outcome.disk_error = error.errno or 0, error.strerror or str(error)
         except Exception as error:  # one strange page must not end the job
@@ -53,11 +59,12 @@ class Visitor:
     async def close(self) -> None:
         if self._http:
             await self._http.close()
+        if self._drawer:
+            await self._drawer.close()
 
     def _visit_kept(self, visit: Visit, outcome: Outcome, kept: Kept) -> None:
         head, body = unpack_kept(kept.head, kept.body, self.brief.max_page_size)
-        outcome.status = head.status if head else None
-        read_body(self.brief, visit, outcome, head, body, kept.seconds)
+        read_body(self.brief, visit, outcome, head, body, 0)
 
     async def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
         url, started = visit.request.url, time.perf_counter()
@@ -73,7 +80,7 @@ class Visitor:
         else:
             await self._read(visit, outcome, None, body, body, time.perf_counter() - started)
 
-    async def _visit_web(self, visit: Visit, outcome: Outcome) -> None:
+    async def _visit_web(self, visit: Visit, outcome: Outcome) -> Outcome:
         if self._http is None:
             from netrake.fetch.http import HttpFetcher  # a tenth of a second that local files do not need
 
@@ -84,7 +91,9 @@ class Visitor:
         head = answer.head
         outcome.status, outcome.network, outcome.cookies = head.status, head.network, head.cookies or None
         try:
-            if self._taker and partial and await _is_file(visit, answer, partial):
+            if visit.step:
+                await self._read_step(visit, visit.step, outcome, answer)
+            elif self._taker and partial and await _is_file(visit, answer, partial):
                 await self._taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
             elif head.status >= 300:
                 await self._refused(visit, outcome, answer)
@@ -96,12 +105,44 @@ class Visitor:
                 received = await answer.read(largest)
                 seconds = time.perf_counter() - started
                 await asyncio.sleep(0)  # answers that came together are read together, which suits the CPU's caches
-                await self._read(visit, outcome, head, received, decode(received, head.coding, largest), seconds)
+                await self._read(visit, outcome, head, received, body := decode(received, head.coding, largest), seconds)
+                if visit.draw and outcome.record:
+                    return await self._drawn(visit, visit.draw, outcome, head, body)
             else:
                 outcome.other = None if visit.purpose is Purpose.CHECK else answers.media_type(head)
                 await answer.discard()
         finally:
             answer.close()
+        return outcome
+
+    async def _drawn(self, visit: Visit, draw: Draw, outcome: Outcome, head: Head, body: bytes) -> Outcome:
+        if draw.always or _SCRIPT.search(body):
+            return await self._browser().better_of(visit, draw, outcome, head, body)
+        outcome.drawn = Drawn(note="it has no script, so it would be the same", found=(outcome.found, outcome.found))
+        return outcome
+
+    def _browser(self) -> "Drawer":
+        if self._drawer is None:
+            from netrake.engine.drawn_visit import Drawer
+
+            self._drawer = Drawer(self.brief)
+        return self._drawer
+
+    async def _read_step(self, visit: Visit, order: StepOrder, outcome: Outcome, answer: "Answer") -> None:
+        from netrake.engine.step_visit import read_answer
+
+        head, limit = answer.head, self.brief.max_page_size
+        outcome.retry_after = answers.retry_after(head, time.time())
+        body = b"" if head.status in answers.REDIRECTS else decode(await answer.read(limit), head.coding, limit)
+        if visit.draw and head.status < 300 and answers.is_page(head, body) and not is_challenge(head, body):
+            from netrake.engine.drawn_visit import as_bytes
+
+            if (rendered := await self._browser().render(visit, visit.draw, outcome, head, body)) is None:
+                return
+            body = as_bytes(rendered)
+            if rendered.location:
+                head = head_of(b"HTTP/1.1 302 Found", [(b"Location", rendered.location.encode())])
+        read_answer(order, outcome, head, body, self.brief.keep_pages)
 
     async def _refused(self, visit: Visit, outcome: Outcome, answer: "Answer") -> None:
         """A redirect or an error."""
@@ -113,7 +154,7 @@ class Visitor:
         if head.status in answers.REDIRECTS:
             outcome.location = answers.location(head, visit.request.url)
         else:
-            outcome.problem = answers.error_of(head, is_challenge(head, start))
+            outcome.problem = answers.error_of(head, is_challenge(head, _start_of(head, start)))
 
     async def _read(
         self, visit: Visit, outcome: Outcome, head: Head | None, received: bytes, body: bytes, seconds: float
@@ -140,6 +181,13 @@ async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
     if not answers.may_be_page(head):
         return True
     return not head.coding and not answers.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
+
+
+def _start_of(head: Head, received: bytes) -> bytes:
+    try:
+        return decode(received, head.coding, LARGEST_ERROR_PAGE, cut=True)
+    except FetchFailed:
+        return b""
 
 
 def _is_to_be_read(visit: Visit, head: Head) -> bool:

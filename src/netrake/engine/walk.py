@@ -6,6 +6,7 @@ from math import inf
 from msgspec.structs import replace
 
 from netrake.engine.admission import Admission
+from netrake.engine.steps import Steps
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.job.addresses import BARE, Address, State
 from netrake.job.packing import unpack_links
@@ -30,6 +31,7 @@ class Walk:
         # The fewest steps at which each link was judged in each zone. Nearly every link stops at this look-up.
         self._judged: dict[Zone, dict[str, int]] = {}
         self._remembered = 0
+        self.steps: Steps | None = None
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
         if len(urls) > SLICE:
@@ -107,6 +109,8 @@ class Walk:
             yield
 
     def _from_store(self, address: Address) -> Iterator[None]:
+        if self.steps and address.state == State.LISTED and self.steps.walks(address):
+            return
         if address.state == State.MOVED and address.detail:
             self.from_redirect(address, address.detail)
             return

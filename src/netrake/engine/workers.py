@@ -1,4 +1,7 @@
-"""The seam between deciding and visiting: visits run in this process and, once it is busy, in workers too."""
+"""The seam between deciding and visiting: visits run in this process and, once it is busy, in workers too.
+
+There is one browser, so the visits that may need it stay in this process.
+"""
 
 import asyncio
 import os
@@ -68,7 +71,7 @@ class Crew:
 
     def submit(self, visit: Visit) -> None:
         worker = min(self.workers, key=lambda each: len(each.open), default=None)
-        if worker and len(worker.open) <= OWN_WEIGHT * len(self._own):
+        if worker and not visit.draw and len(worker.open) <= OWN_WEIGHT * len(self._own):
             worker.open.add(visit.number)
             worker.channel.send(visit)
         else:

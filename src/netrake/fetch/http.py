@@ -60,7 +60,7 @@ class HttpFetcher:
 
     async def open(self, request: Request) -> Answer:
         """The answer, once its head has come. The caller closes it. Raises FetchFailed."""
-        scheme, host, path = split(request.url)
+        scheme, host, path = split(request.url.partition("#")[0])
         attempt, timeout = Attempt(request, name_of(host), self._proxies.choose(scheme, host)), self._connection.timeout
         _attempt.set(attempt)
         try:

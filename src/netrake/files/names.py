@@ -135,6 +135,12 @@ def safe_part(text: str) -> str:
     return _fitted("_" + text, "", LONGEST_NAME) if _DEVICE.match(text) else text
 
 
+def renamed(name: str, stem: str) -> str:
+    """A file's name with another stem, if there is one."""
+    ending = _parted(name)[1]
+    return _web_part(f"{stem}.{ending}" if ending else stem) if stem else name
+
+
 def numbered(name: str, n: int) -> str:
     """The name for the n-th file that wants `name`: `plan.pdf`, `plan-2.pdf`, `plan-3.pdf`."""
     return name if n < 2 else _fitted(name, f"-{n}", LONGEST_NAME)

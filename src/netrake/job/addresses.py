@@ -18,6 +18,7 @@ from netrake.job.packing import unpack_ways
 from netrake.scope.ways import Way
 
 BARE = "bare:"  # starts the key of a bare name, which stands for whichever of its spellings connects
+CALL = "call:"  # starts the key of a recipe's request
 
 
 class State(IntEnum):
@@ -26,7 +27,7 @@ class State(IntEnum):
     SKIPPED = 2
     FAILED = 3
     MOVED = 4  # a redirect
-    LISTED = 5  # a sitemap, feed or stylesheet that was read
+    LISTED = 5  # a sitemap, feed, stylesheet or recipe's step that was read, or an address that a recipe took over
     PARKED = 6  # queued, but not for this run
     FILED = 7  # a file that was taken or listed
 

@@ -17,6 +17,7 @@ ANSWERS = (
     "title", "author", "published", "modified", "price", "currency", "availability", "brand", "sku", "gtin", "mpn",
     "rating", "type", "image", "language", "site_name", "publisher", "breadcrumb", "description", "url",
 )  # fmt: skip
+SEARCHED = ("keyword", "engines", "rank")
 MOST_NAMED_COLUMNS = 200  # many sites together use thousands of names; the rarer ones share a column
 OTHER_META, OTHER_FIELDS = "other_meta", "other_fields"
 _RESERVED = frozenset({*FIXED, "guessed", "links", "markdown", "error", OTHER_META})
@@ -35,6 +36,7 @@ def reading_of(settings: Settings) -> dict[str, Any]:
         "table": "files" if settings.download else "records" if settings.induce or fields.rows else "pages",
         "row_fields" if fields.rows else "fields": list(fields.fields),
         "markdown": settings.markdown,
+        "search": bool(settings.search),
         "records": settings.records or settings.induce or bool(fields.rows),
     }
 
@@ -60,7 +62,8 @@ class PageLayout:
             meta.update(names.meta.keys())
             markdown = markdown or bool(names.markdown)
         # The user's own field keeps its name, unless that is a column that must stay as tagged.
-        self._fields = {name: f"fields.{name}" if name in _RESERVED else name for name in fields}
+        searched = SEARCHED if reading.get("search") else ()
+        self._fields = {name: f"fields.{name}" if name in _RESERVED or name in searched else name for name in fields}
         self._answers = {key: "headline" if key == "title" else key for key in ANSWERS}
         self._answers |= {
             key: f"summary.{key}" for key, name in self._answers.items() if name in _RESERVED or name in fields
@@ -71,6 +74,7 @@ class PageLayout:
         }
         self.columns = [
             *FIXED,
+            *searched,
             *self._fields.values(),
             *self._answers.values(),
             "guessed",
@@ -83,6 +87,8 @@ class PageLayout:
     def row(self, record: dict[str, Any]) -> dict[str, Any]:
         row = {name: record[name] for name in ("url", "landed", "root", "depth", "canonical", "h1", "links")}
         row["status"], row["markdown"] = record["fetch"]["status"], record.get("markdown")
+        if search := record.get("search"):
+            row |= search | {"engines": ", ".join(search["engines"])}
         for key, answer in (record["visible"] | record["summary"]).items():
             value = answer["value"]
             row[self._answers[key]] = " > ".join(map(str, value)) if isinstance(value, list) else value

@@ -73,7 +73,7 @@ class Folder:
                 raise JobError(
                     f"{self.name} was written by a newer netrake (format {version}). Upgrade netrake to open it."
                 )
-            if not stored.get("sources") and not stored.get("lists"):
+            if not any(map(stored.get, ("sources", "lists", "search"))):
                 raise ValueError("it names no sources")
             return checked(stored)
         except (FileNotFoundError, ValueError) as error:

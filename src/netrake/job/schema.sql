@@ -76,15 +76,29 @@ CREATE TABLE files (
     sha256 TEXT,
     title TEXT,
     markdown TEXT,
-    note TEXT
+    note TEXT,
+    page TEXT
 );
 CREATE INDEX files_by_content ON files (sha256) WHERE sha256 IS NOT NULL;
 CREATE TABLE names (folded TEXT PRIMARY KEY, folder TEXT) WITHOUT ROWID;
 CREATE TABLE moves (partial TEXT UNIQUE, path TEXT NOT NULL, twin TEXT);
 
+CREATE TABLE steps (seq INTEGER PRIMARY KEY, address INTEGER NOT NULL UNIQUE, result TEXT NOT NULL, head BLOB, body BLOB);
+CREATE TABLE results (
+    seq INTEGER PRIMARY KEY,
+    keyword TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    engines TEXT NOT NULL,
+    title TEXT NOT NULL,
+    snippet TEXT NOT NULL
+);
+CREATE INDEX results_by_url ON results (url, rank);
+
 CREATE TABLE pending (address INTEGER PRIMARY KEY);
 CREATE TABLE given (site TEXT, host TEXT, secure INTEGER NOT NULL, PRIMARY KEY (site, host)) WITHOUT ROWID;
 CREATE TABLE robots (origin TEXT PRIMARY KEY, time REAL NOT NULL, network INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE TABLE tdm (origin TEXT PRIMARY KEY, time REAL NOT NULL, body BLOB NOT NULL);
+CREATE TABLE drawn (site TEXT PRIMARY KEY, score INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE holds (site TEXT PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID;
 CREATE TABLE tallies (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;

@@ -16,7 +16,7 @@ from netrake.reasons import Problem
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Way
 
-_ADD_FILE = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_ADD_FILE = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Taken(Struct, array_like=True, gc=False):
@@ -32,6 +32,7 @@ class Taken(Struct, array_like=True, gc=False):
     title: str | None = None
     markdown: str | None = None
     note: str | None = None
+    page: str | None = None  # where that is not the address that led to it
 
 
 class Store:

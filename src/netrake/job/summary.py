@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from netrake.errors import NeedsYou, NothingRead
 from netrake.job.addresses import State
 from netrake.job.database import fact
 from netrake.job.export import Exported
@@ -50,7 +51,7 @@ class LeftOut(NamedTuple):
 class Summary:
     job: str  # as typed in a command; empty for a temporary one
     status: Status
-    ending: str  # done, parked, interrupted, finished-before, replayed, or the flag of the limit that was met
+    ending: str  # done, parked, needs-you, interrupted, finished-before, replayed, or the flag of the limit that was met
     seconds: float
     skipped: list[Tally] = field(default_factory=list)
     failed: list[Tally] = field(default_factory=list)
@@ -60,6 +61,17 @@ class Summary:
     table: str = "pages"  # what an export gives when no table is named
     size: int = 0  # of the files, in bytes
     listed: bool = False  # the files were only listed
+    needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
+
+    def require_success(self) -> None:
+        """Raises NeedsYou or NothingRead."""
+        if not self.found and not self.needs:
+            self.needs = [tally.detail or "" for tally in self.failed if tally.reason == "needs_you"]
+        if self.needs:
+            more = f" ({len(self.needs) - 1:,} more such; see the journal)" * (len(self.needs) > 1)
+            raise NeedsYou(f"{self.needs[0].rstrip('.')}{more}.")
+        if not self.found:
+            raise NothingRead(self.cause())
 
     @property
     def found(self) -> int:
@@ -103,7 +115,7 @@ class Summary:
         elif self.ending == "done":
             yield f"Done in {duration(self.seconds)}: {counts}."
         else:
-            how = {"interrupted": "Interrupted", "parked": "Stopped"}.get(self.ending, f"Stopped at {self.ending}")
+            how = {"interrupted": "Interrupted", "parked": "Stopped", "needs-you": "Paused"}.get(self.ending, f"Stopped at {self.ending}")
             yield f"{how} after {duration(self.seconds)}: {counts}, {status.queued:,} still queued."
         for heading, tallies in (("Failed", self.failed), ("Skipped", self.skipped)):
             if tallies:
@@ -163,7 +175,7 @@ def export_lines(exported: Exported) -> Iterator[str]:
 def status_of(db: sqlite3.Connection, running: bool) -> Status:
     counts = fact(db, "counts", [0] * len(State))
     return Status(
-        "running" if running else "done" if fact(db, "done") else "stopped",
+        "running" if running else "done" if fact(db, "done") else "needs-you" if fact(db, "needs") else "stopped",
         counts[State.READ], fact(db, "files", [0])[0], counts[State.SKIPPED], counts[State.FAILED],
         counts[State.QUEUED] + counts[State.PARKED],
     )  # fmt: skip

@@ -106,28 +106,35 @@ def _query(columns: str, sql: str) -> Table:
     def rows(db: sqlite3.Connection, _: list[str], after: int) -> Rows:
         return ((cursor, dict(zip(names, row, strict=True))) for cursor, *row in db.execute(sql, (after,)))
 
-    return Table(lambda _: names, rows, lambda _: ("status", "retries"))
+    return Table(lambda _: names, rows, lambda _: ("status", "retries", "rank"))
 
 
 _PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page FROM inputs WHERE address = a.id))"
 _ROOT = "coalesce(nullif(a.root, ''), a.url)"
 
+_ENGINES = "(SELECT group_concat(value, ', ') FROM json_each(engines))"
 _FILES = {
-    "url": "coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url)", "root": _ROOT, "page": _PAGE,
+    "url": "coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url)", "root": _ROOT,
+    "page": f"coalesce(page, {_PAGE})",
     **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
-    "landed": "iif(a.asked, a.url, NULL)", "title": "title", "markdown": "markdown", "note": "note",
+    "landed": "iif(a.asked, a.url, NULL)",
+    **{name: f"(SELECT {part} FROM results WHERE url = a.root)" for name, part in zip(flat.SEARCHED, ("keyword", _ENGINES, "rank"), strict=True)},
+    "title": "title", "markdown": "markdown", "note": "note",
 }  # fmt: skip
-_OF_DOCUMENTS = 3  # the last columns, which --markdown fills
+_OF_DOCUMENTS = ("title", "markdown", "note")
 FINAL = -1  # as a cursor: all rows, in their final order
 
 
 def _file_columns(db: sqlite3.Connection) -> list[str]:
-    return list(_FILES)[: None if fact(db, "reading", {}).get("markdown") else -_OF_DOCUMENTS]
+    reading = fact(db, "reading", {})
+    unused = _OF_DOCUMENTS * (not reading.get("markdown")) + flat.SEARCHED * (not reading.get("search"))
+    return [name for name in _FILES if name not in unused]
 
 
 def files_have_places(db: sqlite3.Connection) -> bool:
     """Whether files belong in the order of their gallery or thread, and not in that of their arrival."""
-    return bool(db.execute("SELECT 1 FROM tallies WHERE name IN ('mode gallery', 'mode forum')").fetchone())
+    sql = "SELECT 1 FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~' AND name NOT IN ('mode site', 'mode page')"
+    return bool(db.execute(sql).fetchone())
 
 
 def _files(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
@@ -139,10 +146,14 @@ def _files(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
 
 TABLES = {
     "pages": Table(lambda db: flat.PageLayout(db).columns, _pages, lambda _: _PAGE_NUMBERS),
-    "files": Table(_file_columns, _files, lambda _: ("bytes", "width", "height")),
+    "files": Table(_file_columns, _files, lambda _: ("bytes", "width", "height", "rank")),
     "records": Table(flat.record_columns, flat.record_rows),
     "inputs": Table(_input_columns, _inputs, lambda db: list(map(_renamed(_own_columns(db)), _PAGE_NUMBERS))),
     "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),
+    "results": _query(
+        "url keyword rank engines title snippet",
+        f"SELECT seq, url, keyword, rank, {_ENGINES}, title, snippet FROM results WHERE seq > ?",
+    ),
     "redirects": _query(
         "url status to page root",
         f"""SELECT id, url, status, detail, {_PAGE}, {_ROOT} FROM addresses AS a

@@ -5,9 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from netrake.job.addresses import BARE, Address, State, by_id, by_key, hops
+from netrake.job.addresses import BARE, CALL, Address, State, by_id, by_key, hops
 from netrake.job.database import fact
 from netrake.job.records import problem_of
+from netrake.job.steps import call_of, result_of
 from netrake.reasons import REASONS
 from netrake.scope.address import normal_form, parse_typed, split
 from netrake.sources.given import settled, spellings
@@ -61,12 +62,17 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
     if state in ("skipped", "failed"):
         problem = problem_of(end)
         return Why(address.url, state, problem.code, problem.message, _way_out(end, problem.code), chain, redirects)
+    if end.state == State.PARKED and (need := fact(db, "needs", {}).get(end.site)):
+        return Why(address.url, state, "needs_you", need, "", chain, redirects)
     if end.state == State.PARKED:
         message = "set aside by --max-pages-per-root, or because its site must be left alone for now"
         return Why(address.url, state, None, message, "resume, with a higher limit if it has one", chain, redirects)
     message = f"status {end.status or 200}, at depth {end.depth} from {end.root}"
     if file := db.execute("SELECT path FROM files WHERE address = ?", (end.id,)).fetchone():
         message = f"saved as {file[0]}" if file[0] else "listed, with --list-only"
+    elif end.key.startswith(CALL) and end.state == State.LISTED:
+        call, result = call_of(end.key), result_of(db, end.id)
+        state, message = "read", f"recipe {call.recipe}, step {call.step}: {result.described()}"
     elif end.state == State.LISTED and db.execute("SELECT 1 FROM finds WHERE address = ?", (end.id,)).fetchone():
         state = "stylesheet"
     return Why(address.url, state, None, "waiting for its turn" if state == "queued" else message, "", chain, redirects)

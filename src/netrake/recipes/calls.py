@@ -3,6 +3,7 @@
 from msgspec import Struct, structs
 
 from netrake.reasons import Problem
+from netrake.text import counted
 
 
 class Call(Struct, frozen=True, omit_defaults=True):
@@ -76,6 +77,12 @@ class StepResult(Struct, omit_defaults=True):
     secrets: dict[str, Secret] = {}
     location: str | None = None  # of a redirect that is no sign of anything, for `Call.redirected`
     problem: Problem | None = None
+
+    def described(self) -> str:
+        if self.problem or self.location:
+            return f"{self.problem.message} ({self.problem.code})" if self.problem else f"redirect to {self.location}"
+        found = {"file": self.files, "link": self.links, "result": self.results, "further step": self.calls}
+        return ", ".join(counted(len(things), noun) for noun, things in found.items() if things) or "nothing more"
 
 
 def token_name(recipe: str, token: str) -> str:

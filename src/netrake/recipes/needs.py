@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from netrake.errors import NeedsYou
 from netrake.recipes.calls import Secret
 from netrake.recipes.format import Recipe
 from netrake.recipes.keys import variable_of
@@ -20,6 +21,11 @@ def missing_consent(recipe: Recipe, accepted: Collection[str]) -> str | None:
     said = ["closes this route in its robots.txt"] * recipe.needs.robots
     said += [f"states conditions: {recipe.needs.conditions}"] * bool(recipe.needs.conditions)
     return f"{recipe.title or recipe.name} {', and '.join(said)}. To go on all the same, give --accept {recipe.name}"
+
+
+def require_consent(recipe: Recipe, accepted: Collection[str]) -> None:
+    if said := missing_consent(recipe, accepted):
+        raise NeedsYou(said)
 
 
 def missing_key(recipe: Recipe, name: str, secrets: Mapping[str, Secret]) -> str | None:

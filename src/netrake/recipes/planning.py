@@ -28,14 +28,28 @@ from netrake.scope.address import origin_of
 _NOT_IN_HEADERS = re.compile(r"[^ -~]+")
 
 
-def plan(recipe: Recipe, call: Call, secrets: Mapping[str, Secret]) -> Plan:
-    """`secrets` holds the user's keys and the job's tokens. UsageError if the call's values make no address."""
-    step = step_of(recipe, call)
-    values = values_of(call) | {"uuid": str(uuid.uuid4())}
+def shown_address(recipe: Recipe, call: Call, secrets: Mapping[str, Secret]) -> tuple[str, bool]:
+    """Where a call goes, without any secret, and whether the user gave that host."""
+    step, values = step_of(recipe, call), values_of(call)
+    address, own = _address(recipe, step, call, values | {"uuid": "uuid"}, secrets)
+    return _with_query(address, step, call, values), own
+
+
+def _address(
+    recipe: Recipe, step: Step, call: Call, values: dict[str, str], secrets: Mapping[str, Secret]
+) -> tuple[str, bool]:
     bases = {f"key:{name}": _base(recipe, name, secrets) for name in _used(step, "key") if recipe.keys[name].address}
     address = web_address(call.url or fill_url(step.url, values | bases))
     if address is None:
         raise UsageError(f"recipe {recipe.name}, step {call.step}: its values make no web address of `url`")
+    return address, origin_of(address) in (recipe.own, *(origin_of(base + "/") for base in bases.values()))
+
+
+def plan(recipe: Recipe, call: Call, secrets: Mapping[str, Secret]) -> Plan:
+    """`secrets` holds the user's keys and the job's tokens. UsageError if the call's values make no address."""
+    step = step_of(recipe, call)
+    values = values_of(call) | {"uuid": str(uuid.uuid4())}
+    address, own = _address(recipe, step, call, values, secrets)
 
     sent = {}
     for name in _used(step, "token"):
@@ -73,7 +87,7 @@ def plan(recipe: Recipe, call: Call, secrets: Mapping[str, Secret]) -> Plan:
         call=call,
         hidden=hidden,
         keep=call.then is None,
-        own=origin_of(address) in (recipe.own, *(origin_of(base + "/") for base in bases.values())),
+        own=own,
     )
 
 

@@ -69,7 +69,7 @@ def _suffixes() -> Any:
 
 
 def normal_form(url: str, ignore_case: bool = False) -> str:
-    """What two spellings of one address share. `url` is absolute and has no fragment.
+    """What two spellings of one address share. `url` is absolute, and any fragment is a route.
 
     >>> normal_form("http://example.com/%7eann?b=2&utm_source=x&a=1")
     'http://example.com/~ann?a=1&b=2'
@@ -121,7 +121,13 @@ def parse_typed(text: str) -> tuple[str, bool]:
     if bare and (url.username or not re.search(r"\w\.\w|:|^localhost", text.lower().partition("/")[0] or text)):
         raise ValueError("it is not a web address or a domain name")
     url.username = url.password = ""
-    return url.href.partition("#")[0], bare
+    address, _, fragment = url.href.partition("#")
+    return f"{address}#{fragment}" if is_route(fragment) else address, bare
+
+
+def is_route(fragment: str) -> bool:
+    """Whether a fragment names a view of an application, as #/one does, and not a place on a page."""
+    return fragment.startswith(("/", "!")) and bool(fragment.strip("!/"))
 
 
 def credentials_in(text: str) -> str | None:

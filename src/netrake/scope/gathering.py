@@ -10,10 +10,12 @@ from netrake.files.filters import Sieve, filters_of
 from netrake.files.names import name_for
 from netrake.files.rules import Rule
 from netrake.read.finds.values import Find, Finds, Mark
+from netrake.recipes.book import Book
+from netrake.recipes.calls import Call, StepResult
 from netrake.scope.address import site_of, split
 from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, MAY_BE_DOCUMENT, ending_of, kind_of
 from netrake.scope.reach import Reach, Refusal
-from netrake.scope.ways import TURN, Area, Role, Way, Zone
+from netrake.scope.ways import RECIPE, TURN, Area, Role, Way, Zone
 
 LEAST_IN_FORUM = 20_480  # bytes; in a post, smilies and badges are ordinary pictures too
 
@@ -28,12 +30,42 @@ Verdict = Way | Refusal | None  # None is an ordinary link, which scope and dept
 
 
 class Gathering:
-    def __init__(self, reach: Reach) -> None:
+    def __init__(self, reach: Reach, book: Book) -> None:
+        self._book = book
         self._reach, settings = reach, reach.settings
         self.settings, self.sieve = settings, Sieve(filters_of(settings))
         self._follow = [Rule(text, "--follow-when", _LINK_FACTS) for text in settings.follow_when]
         self._no_follow = [Rule(text, "--no-follow-when", _LINK_FACTS) for text in settings.no_follow_when]
         self._keeps_text = bool(settings.no_keep_when)
+
+    def call_for(self, url: str, is_root: bool) -> Call | None:
+        """The first call of the recipe that knows an address. A site's recipe is for roots alone."""
+        settings = self.settings
+        kinds = ["site"] * (is_root and settings.recipes and not settings.mode) + ["host"] * settings.image_hosts
+        return self._book.match(url, kinds)
+
+    def from_step(self, way: Way, result: StepResult) -> Iterator[tuple[str, Way | Refusal]]:
+        """A recipe's files are wanted wherever they lie. Its links are, if they may be files."""
+        zone = Zone(Role.FILE, Area("host"), 0, 0, way.zone.opens, RECIPE)
+        for index, file in enumerate(result.files, 1):
+            onward = Way(zone, way.root, way.depth, 0, way.at(index).place, file.kind, "", file.name or "", file.page)
+            yield file.url, self._reach.excluded(file.url) or onward
+        for index, url in enumerate(result.links, len(result.files) + 1):
+            is_file = self.kind_of(url) or self.call_for(url, False)
+            yield url, self.file(way, Find(url, "", 0), way.at(index).place) if is_file else Refusal("external")
+
+    def _through_hosts(self, finds: Finds) -> Finds:
+        """A link to an image host's page stands for the picture on it, and its thumbnail for nothing."""
+        wanted = self.settings.image_hosts and (self.sieve.wants("pictures") or self.sieve.wants("video"))
+        hosted = {find.url for find in finds.finds if wanted and self.call_for(find.url, False)}
+
+        def marked(find: Find) -> Find:
+            if find.link in hosted:
+                return replace(find, marks=Mark.EMBEDDED | Mark.SUPERSEDED)
+            in_post = Mark.IN_POST if find.marks & Mark.POSTED else 0
+            return replace(find, marks=find.marks | Mark.EMBEDDED | in_post) if find.url in hosted else find
+
+        return replace(finds, finds=list(map(marked, finds.finds))) if hosted else finds
 
     def mode_of(self, root: Way, finds: Finds) -> str:
         return self.settings.mode or ("forum" if finds.forum and root.zone.most_steps != 0 else "site")
@@ -43,7 +75,7 @@ class Gathering:
         return self.sieve.ruled_kind(url) or kind_of(url)
 
     def verdicts(self, way: Way, finds: Finds) -> Iterator[tuple[Find, Verdict]]:
-        mode = way.zone.mode
+        mode, finds = way.zone.mode, self._through_hosts(finds)
         if mode in ("forum", THREAD):
             return self._in_thread(way, finds)
         if mode in ("gallery", ITEM):
@@ -193,7 +225,7 @@ class Gathering:
     def _elsewhere(self, way: Way, url: str) -> Refusal | None:
         """Whether something on another site is out of bounds. On its own site, a page's files may lie anywhere."""
         reach = self._reach
-        if _is_home(way, url) or (reach.also and reach.also.match(url)):
+        if way.zone.mode == RECIPE or _is_home(way, url) or (reach.also and reach.also.match(url)):
             return None
         if self.settings.external == "ignore":
             return Refusal("external")

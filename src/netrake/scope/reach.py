@@ -133,7 +133,8 @@ class Reach:
         if kind == "domain":
             return Area(kind, site_of(host))
         if kind == "folder":
-            path, ending = rest.partition("?")[0], ending_of(rest)
+            path = rest.partition("#")[0].partition("?")[0]
+            ending = ending_of(path)
             if ending in PAGE_ENDINGS or ending in FILE_KINDS or ending == "xml" or not host:
                 path = path.rpartition("/")[0]
             if path := path.rstrip("/"):
@@ -148,5 +149,5 @@ def _covers(area: Area, host: str, rest: str) -> bool:
     if host != area.host or area.kind == "tree":
         return False
     if area.kind == "folder":
-        return rest.startswith(area.path) and rest[len(area.path) : len(area.path) + 1] in "/?"
+        return rest.startswith(area.path) and rest[len(area.path) : len(area.path) + 1] in "/?#"
     return area.kind == "host" or rest == area.path

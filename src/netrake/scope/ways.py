@@ -3,8 +3,11 @@
 from enum import IntEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 TURN = 1 << 20
+# The modes of ways through a recipe: from a root, from a link to an image host, and from keywords.
+RECIPE, HOSTED, SEARCH = "recipe", "hosted", "search"
 
 
 class Role(IntEnum):
@@ -16,6 +19,7 @@ class Role(IntEnum):
     CHECK = 3  # for its status alone
     FILE = 4
     STYLE = 5  # a stylesheet, for the pictures that it names
+    STEP = 6  # a recipe's request
 
 
 class Area(Struct, frozen=True, array_like=True, gc=False):
@@ -48,6 +52,12 @@ class Way(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     place: int = 0  # in a listing or thread: TURN for each page before it, plus its place on its page
     hint: str = ""  # the kind of file that the markup promises
     text: str = ""  # the link's text, where a rule asks for it
+    name: str = ""  # for a file, what a recipe calls it, and the page that a recipe says it is on
+    page: str = ""
+
+    def at(self, index: int) -> "Way":
+        """To the n-th thing on a listing's page. What one item holds stays at that item's place."""
+        return self if self.place % TURN else replace(self, place=self.place + min(index, TURN - 1))
 
 
 def rank(way: Way) -> tuple[bool, int, int, int]:
@@ -68,5 +78,5 @@ def wanted_as(ways: list[Way]) -> Role:
         return ways[0].zone.role
     roles = {way.zone.role for way in ways}
     return next(
-        role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.CHECK) if role in roles
+        role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.STEP, Role.CHECK) if role in roles
     )

@@ -151,6 +151,7 @@ class Markup:
             seen.marks |= SUPERSEDED
         if link and not to_file and not larger:
             seen.marks |= PREVIEW
+            seen.link = link.url
         seen.text = squash((element.attr("alt") or "")[:LONGEST_TEXT])
         best.text = best.text or seen.text
         self.shown.append(Shown(element, seen, best, link if seen.marks & PREVIEW else None))

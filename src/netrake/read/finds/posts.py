@@ -7,7 +7,7 @@ from turbohtml import Element
 from netrake.read.document import Document
 from netrake.read.finds.markup import Markup
 from netrake.read.finds.places import POST, SIDE, TRIM, Places, is_furniture, is_icon
-from netrake.read.finds.sighting import EMBEDDED, IN_POST, SUPERSEDED
+from netrake.read.finds.sighting import EMBEDDED, IN_POST, POSTED, SUPERSEDED
 
 _LIKELY_POSTS = """article, .post, .message, .comment, .reply, .answer, .question, .postbody, .post-body, .post-content,
 .Message, .Comment, [class*=reply-content], [class*=topic-content], [id^=postmessage]"""
@@ -34,10 +34,13 @@ def mark_posts(markup: Markup, places: Places, told: bool, certain: bool) -> Non
     for one in markup.sightings:
         if one.element is None or one.marks & SUPERSEDED:
             continue
-        if one.is_file or (not certain and _ATTACHMENT.search(one.url)):
-            flags, _ = places.of(one.element)
-            if not flags & unwanted and (flags & POST or not told) and not (one in pictures and is_trim(pictures[one])):
-                one.marks |= IN_POST
+        flags, _ = places.of(one.element)
+        if flags & unwanted or (told and not flags & POST):
+            continue
+        if not one.is_file and (certain or not _ATTACHMENT.search(one.url)):
+            one.marks |= POSTED
+        elif not (one in pictures and is_trim(pictures[one])):
+            one.marks |= IN_POST
 
 
 def _script(url: str) -> str:

@@ -14,7 +14,7 @@ from netrake.scope.kinds import FILE_KINDS, ending_of, is_file
 
 # Plain integers, as arithmetic on an IntFlag is some thirty times slower.
 EMBEDDED, SUPERSEDED, PREVIEW = Mark.EMBEDDED.value, Mark.SUPERSEDED.value, Mark.PREVIEW.value
-ITEM, IN_POST = Mark.ITEM.value, Mark.IN_POST.value
+ITEM, IN_POST, POSTED = Mark.ITEM.value, Mark.IN_POST.value, Mark.POSTED.value
 
 
 class Sighting(Struct, gc=False, eq=False):
@@ -24,6 +24,7 @@ class Sighting(Struct, gc=False, eq=False):
     kind: str = ""
     element: Element | None = None  # None for what is only declared, or named in a stylesheet
     number: int = 0
+    link: str = ""
 
     @property
     def is_file(self) -> bool:
@@ -77,7 +78,7 @@ def merged(sightings: Iterable[Sighting], declared: Iterable[Sighting] = ()) -> 
             find.marks |= one.marks
             find.text, find.kind, find.number = find.text or one.text, find.kind or one.kind, find.number or one.number
         else:
-            finds[one.url] = Find(one.url, one.text, one.marks, one.kind, one.number)
+            finds[one.url] = Find(one.url, one.text, one.marks, one.kind, one.number, one.link)
     for url in lesser:
         finds[url].marks &= ~SUPERSEDED if url in alone else EMBEDDED | SUPERSEDED
     return list(finds.values())

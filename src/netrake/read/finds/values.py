@@ -26,6 +26,8 @@ class Mark(IntFlag):
     IN_POST = 256
     # Another page of the same topic; `Find.number` says which.
     THREAD = 512
+    # Any other link in a post.
+    POSTED = 1024
 
 
 class Find(Struct, array_like=True, gc=False):
@@ -34,6 +36,7 @@ class Find(Struct, array_like=True, gc=False):
     marks: int
     kind: str = ""  # pictures, video, audio or documents, where the markup tells
     number: int = 0  # of a THREAD page, from 1
+    link: str = ""  # round a PREVIEW
 
 
 class Finds(Struct, array_like=True):

@@ -1,0 +1,101 @@
+"""Which pages are drawn in the browser."""
+
+from collections.abc import Callable
+
+from netrake.engine.credentials import Credentials
+from netrake.engine.frontier import Entry
+from netrake.engine.gate import Gate
+from netrake.engine.messages import Draw, Outcome, Purpose, Visit
+from netrake.errors import JobError
+from netrake.fetch.browser.finding import why_no_browser
+from netrake.job.database import fact, set_fact
+from netrake.job.store import Store
+from netrake.scope.address import origin_of
+from netrake.settings import Settings
+
+SURE = 3  # comparisons in a row that settle a site's way
+MOST_SCROLLS = 100
+
+
+def why_not_drawn(settings: Settings) -> str | None:
+    return "--browser is no" if settings.browser == "no" else why_no_browser(settings.browser_path)
+
+
+class Drawing:
+    """A site's score counts the browser's wins in a row, or below zero its losses."""
+
+    def __init__(
+        self, settings: Settings, store: Store, gate: Gate, credentials: Credentials, note: Callable[[str], None]
+    ) -> None:
+        self._settings, self._store, self._gate, self._credentials, self._note = settings, store, gate, credentials, note
+        self._scores: dict[str, int] = dict(store.run("SELECT site, score FROM drawn").fetchall())
+        self._lack: str | None = None
+        self._looked = False
+
+    def order(self, entry: Entry, purpose: Purpose) -> Draw | None:
+        settings, site = self._settings, entry.line.site
+        if entry.step:
+            always = entry.step[0].browser
+        elif purpose > Purpose.ROOT or not site:
+            return None
+        else:
+            always = settings.browser == "yes" or "#" in entry.url or self._scores.get(site, 0) >= SURE
+        is_first = settings.download and purpose is Purpose.ROOT and site not in self._scores
+        if not (always or is_first or entry.undrawn) or self._lacks():
+            return None
+        robots = b"" if entry.step else self._gate.rules_of(origin_of(entry.url))
+        scrolls = settings.listing_pages - 1 if settings.listing_pages else MOST_SCROLLS
+        return Draw(always, self._credentials.jar_of(site), robots, scrolls)
+
+    def asks_again(self, entry: Entry, visit: Visit, outcome: Outcome) -> bool:
+        """Take note of an outcome, and tell whether its page is to be drawn."""
+        site, drawn = entry.line.site, outcome.drawn
+        score = self._scores.get(site, 0)
+        if drawn is None:
+            if outcome.undrawn and not visit.draw and not entry.undrawn and site and score > -SURE:
+                entry.undrawn = not self._lacks()
+                if not entry.undrawn:
+                    self._missed(entry.url)
+                return entry.undrawn
+            if outcome.record and 0 < score < SURE:
+                self._score(site, 0)
+            return False
+
+        for url, cookies in drawn.cookies.items():
+            self._credentials.take_cookies(url, site, cookies)
+        if drawn.note:
+            self._note(f"{entry.url} in the browser: {drawn.note}")
+        if drawn.lack and visit.draw and visit.draw.always:
+            raise JobError(f"{drawn.lack.rstrip('.')}. The job can be resumed, also with --browser no.")
+        if drawn.lack:
+            self._lack = drawn.lack
+            self._note(f"going on without a browser: {drawn.lack}")
+            if outcome.undrawn:
+                self._missed(entry.url)
+        elif drawn.found:
+            self._compared(entry, score, *drawn.found)
+        return False
+
+    def _compared(self, entry: Entry, score: int, plain: int, drawn: int) -> None:
+        site, won = entry.line.site, drawn > plain
+        what = "files and links" if self._settings.download else "words and links"
+        kept = "the browser's reading" if won else "plain HTTP"
+        self._note(f"{entry.url} has {plain:,} {what} by plain HTTP and {drawn:,} in the browser; keeping {kept}")
+        if won and self._settings.download and site not in self._scores:
+            self._score(site, SURE)
+        elif score < SURE:
+            self._score(site, max(score, 0) + 1 if won else min(score, 0) - 1)
+
+    def _score(self, site: str, score: int) -> None:
+        self._scores[site] = score
+        self._store.run("INSERT OR REPLACE INTO drawn VALUES (?, ?)", (site, score))
+
+    def _lacks(self) -> str | None:
+        if not self._looked:
+            self._looked, self._lack = True, why_not_drawn(self._settings)
+        return self._lack
+
+    def _missed(self, url: str) -> None:
+        count, first, _ = fact(self._store.db, "undrawn", [0, url, ""])
+        set_fact(self._store.db, "undrawn", [count + 1, first, self._lack])
+        self._note(f"{url} may need a browser")

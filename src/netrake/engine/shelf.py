@@ -1,0 +1,51 @@
+"""The recipes and engines that a job's settings call for."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from netrake.errors import NeedsYou
+from netrake.engine.drawing import why_not_drawn
+from netrake.recipes.book import Book, load_book
+from netrake.settings import Settings
+
+if TYPE_CHECKING:
+    from netrake.recipes.searching import Choice
+
+
+class Shelf(NamedTuple):
+    book: Book | None = None  # None where no recipe can apply
+    choice: "Choice | None" = None
+
+    def notes(self) -> list[str]:
+        """Which engines are left out, and why."""
+        groups: dict[str, list[str]] = {}
+        for engine in self.choice.left_out if self.choice else ():
+            groups.setdefault(_LEFT_OUT[engine.reason], []).append(engine.name)
+        return [f"Not asked, as they {why}: {', '.join(names)}." for why, names in groups.items()]
+
+
+_LEFT_OUT = {
+    "consent": "state conditions or close their results in robots.txt (--accept NAME)",
+    "key": "need your key or server (netrake recipe key NAME)",
+    "browser": "need a browser (netrake doctor)",
+    "language": "are for one language (--lang or --engine NAME)",
+    "special": "do not search the whole web (--engine NAME)",
+}
+
+
+def shelf_for(settings: Settings) -> Shelf:
+    """Raises UsageError, or NeedsYou for an engine that was named and cannot be asked."""
+    if not settings.download and not settings.search:
+        return Shelf()
+    book = load_book(settings.recipe)
+    if not settings.search:
+        return Shelf(book)
+    from netrake.recipes.keys import load_keys
+    from netrake.recipes.searching import choose_engines, search_call
+
+    has_browser = not why_not_drawn(settings)
+    choice = choose_engines(book, settings.engine, load_keys(), settings.accept, settings.lang, has_browser)
+    if not choice.engines:
+        raise NeedsYou("No engine can be asked as it is. `netrake recipe list` shows what each needs.")
+    for words in settings.search:
+        search_call(choice.engines[0], words, settings.lang, settings.region)
+    return Shelf(book, choice)

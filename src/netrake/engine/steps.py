@@ -1,0 +1,166 @@
+"""A recipe's requests as addresses: each call has a row, so it is paced, retried and resumed like any page."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from netrake.engine.admission import Admission
+from netrake.engine.drawing import why_not_drawn
+from netrake.engine.messages import Outcome, StepOrder
+from netrake.errors import NeedsYou, NetrakeError
+from netrake.fetch.exchange import ANY_NETWORK
+from netrake.fetch.guard import network_of_name
+from netrake.files.facts import KINDS
+from netrake.job.addresses import CALL, Address, State
+from netrake.job.secrets import Secrets
+from netrake.job.steps import call_of, key_of, result_of, store_step
+from netrake.job.store import Store, Tallies
+from netrake.recipes.book import Book
+from netrake.recipes.calls import Call, Onward, Plan, Secret, StepResult
+from netrake.recipes.format import Recipe
+from netrake.recipes.needs import require_consent
+from netrake.scope.address import name_of, split
+from netrake.scope.gathering import Gathering
+from netrake.scope.reach import Reach, Refusal
+from netrake.scope.ways import HOSTED, RECIPE, SEARCH, TURN, Area, Role, Way, Zone, wanted_as
+
+
+MOST_RESULT_PAGES = 100
+
+
+class Steps:
+    """The interpreter is imported only once a recipe is met."""
+
+    def __init__(
+        self, store: Store, secrets: Secrets, admission: Admission, reach: Reach, gathering: Gathering | None,
+        book: Book, note: Callable[[str], None],
+    ) -> None:  # fmt: skip
+        self._store, self._secrets, self._admission, self._reach = store, secrets, admission, reach
+        self._gathering, self._settings, self._note, self.book = gathering, reach.settings, note, book
+        self._kinds = [kind for kind in KINDS if gathering.sieve.wants(kind)] if gathering else None
+        self._known: dict[str, Secret] | None = None
+
+    @property
+    def secrets(self) -> dict[str, Secret]:
+        """The user's keys and the job's tokens."""
+        if self._known is None:
+            from netrake.recipes.keys import load_keys
+
+            self._known = self._tokens() | load_keys()
+        return self._known
+
+    def recipe_of(self, address: Address) -> Recipe:
+        return self.book[call_of(address.key).recipe]
+
+    def first_call(self, address: Address) -> Call | None:
+        """The call that stands for an address, if a recipe knows it."""
+        ways = address.ways
+        if not self._gathering or not ways or not address.site or any(way.zone.mode == RECIPE for way in ways):
+            return None
+        role = wanted_as(ways)
+        return self._gathering.call_for(address.url, role is Role.ROOT) if role in (Role.ROOT, Role.FILE) else None
+
+    def hand_over(self, address: Address, call: Call) -> None:
+        """The address itself is not asked for."""
+        for way in address.ways:
+            mode = RECIPE if way.zone.role is Role.ROOT else HOSTED
+            zone = Zone(Role.STEP, Area("host", split(address.url)[1]), None, 0, way.zone.opens, mode)
+            address.target = self.offer(call, Way(zone, way.root, way.depth, 0, way.place), address).id
+            if mode == RECIPE and Tallies(self._store).add(f"entered {address.id}") == 1:
+                Tallies(self._store).add(f"mode recipe {call.recipe}")
+                self._note(f"recipe {call.recipe} for {address.url}. {self.book[call.recipe].note}".strip())
+        self._store.settle(address, State.LISTED, "recipe", call.recipe)
+
+    def offer(self, call: Call, way: Way, parent: Address | None, redirects: int = 0) -> Address:
+        from netrake.recipes.planning import shown_address
+
+        try:
+            url, own = shown_address(self.book[call.recipe], call, self.secrets)
+        except NetrakeError:  # `order` will raise it again, for this call's own row
+            url, own = parent.url if parent else f"https://{call.recipe}.invalid/", False
+        if own:
+            way = replace(way, zone=replace(way.zone, opens=ANY_NETWORK))
+        elif way.zone.opens == ANY_NETWORK and split(url)[1] != way.zone.area.host:
+            # The user chose the root's host. A recipe may be a stranger's, so its own choice opens nothing.
+            way = replace(way, zone=replace(way.zone, opens=network_of_name(name_of(way.zone.area.host))))
+        key = key_of(call, redirects)
+        verdict = self._reach.excluded(url) or way
+        return self._admission.offer(url, key, self._store.find(key), verdict, way, parent and parent.id, None, redirects)
+
+    def order(self, address: Address) -> tuple[Plan, StepOrder] | StepResult:
+        """The request for a call, or the call that must go in its place. Raises NeedsYou and UsageError."""
+        from netrake.recipes.planning import plan
+
+        call, recipe = call_of(address.key), self.recipe_of(address)
+        require_consent(recipe, self._settings.accept)
+        planned = plan(recipe, call, self.secrets)
+        if planned.browser and (lack := why_not_drawn(self._settings)):
+            raise NeedsYou(f"{recipe.title or recipe.name} needs a browser, but {lack}")
+        if call.then and plan(recipe, call.then, self.secrets).call.step != call.step:  # its token came meanwhile
+            instead = replace(call.then, turn=call.then.turn + 1)
+        elif planned.call == call:
+            return planned, StepOrder(recipe, call, planned.shown_url, planned.hidden, self._kinds, planned.keep)
+        else:
+            instead = planned.call
+        return StepResult(calls=[Onward(instead)])
+
+    def settle(self, address: Address, outcome: Outcome) -> None:
+        """Store a step's answer, even a useless one, as the recipe may be mended by it."""
+        result = outcome.step or StepResult()
+        if result.secrets:
+            self.secrets.update(result.secrets)
+            self._secrets.put("tokens", msgspec.json.encode(self._tokens() | result.secrets))
+        store_step(self._store, address, replace(result, secrets={}), outcome.head, outcome.body)
+        if not outcome.problem:
+            self._store.settle(address, State.LISTED)
+            self._walk(address)
+
+    def walks(self, address: Address) -> bool:
+        """Offer again what an answered address leads to, if a recipe read it."""
+        if address.key.startswith(CALL):
+            self._walk(address)
+        elif address.reason != "recipe":
+            return False
+        elif call := self.first_call(address):
+            self.hand_over(address, call)
+        elif address.ways:
+            self._admission.queue(address)  # its recipe is gone
+        return True
+
+    def _walk(self, address: Address) -> None:
+        call, result = call_of(address.key), result_of(self._store.db, address.id)
+        for way in address.ways:
+            if way.zone.opens == ANY_NETWORK:
+                way = replace(way, zone=replace(way.zone, opens=address.network))
+            if result.location:
+                onward = call.redirected(result.location, address.status or 302)
+                address.target = self.offer(onward, way, address, address.redirects + 1).id
+                self._store.settle(address, State.LISTED)
+            self._offer_calls(address, replace(way, steps=way.steps + len(result.results)), result)
+            if self._gathering and way.zone.mode != SEARCH:
+                for url, verdict in self._gathering.from_step(way, result):
+                    self._offer_file(address, way, url, verdict)
+
+    def _offer_calls(self, address: Address, way: Way, result: StepResult) -> None:
+        """In a search, a way's steps count the engine's results so far."""
+        pages = self._settings.listing_pages
+        for index, each in enumerate(result.calls, len(result.files) + len(result.links) + 1):
+            if way.zone.mode == SEARCH:
+                if not each.next_page or (way.steps < self._settings.results and each.call.page <= MOST_RESULT_PAGES):
+                    self.offer(each.call, way, address)
+            elif not each.next_page:
+                # A call that stands in for this one, such as a token's, keeps its place.
+                alone = index == len(result.calls) == 1
+                self.offer(each.call, way if alone else way.at(index), address)
+            elif not 0 < pages < each.call.page:
+                self.offer(each.call, way if way.place % TURN else replace(way, place=way.place + TURN), address)
+
+    def _offer_file(self, step: Address, way: Way, url: str, verdict: Way | Refusal) -> None:
+        key = self._reach.key(url)
+        file = self._admission.offer(url, key, self._store.find(key), verdict, way, step.id)
+        if file.reason == "recipe" and file.state == State.LISTED and not self.first_call(file):
+            self._admission.queue(file)  # what looked like a page in front of a picture is the picture
+
+    def _tokens(self) -> dict[str, Secret]:
+        return msgspec.json.decode(self._secrets.get("tokens") or b"{}", type=dict[str, Secret])
