@@ -1,5 +1,6 @@
 """The faults of a recipe that can be seen before it runs."""
 
+import difflib
 import re
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -12,7 +13,7 @@ from netrake.recipes.bounded import json_path, pattern
 from netrake.recipes.format import KEY_NAME, NAME, SEARCH_VALUES, SIGNS, CallRule, Pick, Recipe, Rule, Step, chains_of
 from netrake.recipes.keys import origin_for
 from netrake.recipes.matching import first_match
-from netrake.recipes.picks import DECODINGS, GUESSES, MAKINGS, stages_of
+from netrake.recipes.picks import DECODINGS, GUESSES, MAKINGS, STAGES, stages_of
 from netrake.recipes.planning import templates_of, tokens_of
 from netrake.recipes.templates import COUNTERS, PLACE, names_in, web_address
 
@@ -180,13 +181,24 @@ def _stage_fault(kind: str, argument: str) -> str | None:
         opening, closing = "()" if kind == "css" else "[]"
         if max(accumulate((char == opening) - (char == closing) for char in bare), default=0) > 2:
             return "its conditions nest more than two deep; split it into stages"
-        return selectors.fault(argument, kind != "css")
+        fault = selectors.fault(argument, kind != "css")
+        return fault and (_slip(bare) or fault)
     try:
         if kind in ("regex", "json"):
             (pattern if kind == "regex" else json_path)(argument)
     except ValueError as error:
         return str(error)
     return None
+
+
+def _slip(selector: str) -> str | None:
+    """Any stage that is not understood counts as a selector, and then fails as one."""
+    if ">>" in selector:
+        return "put a space on each side of >>"
+    if "::text" in selector or "::attr" in selector:
+        return "an element counts as its text; for an attribute, add >> @NAME"
+    close = difflib.get_close_matches(selector.partition(":")[0], STAGES, 1, 0.7) if ":" in selector else []
+    return f"did you mean {close[0]}:?" if close else None
 
 
 def _check_order(recipe: Recipe) -> None:

@@ -1,12 +1,12 @@
 """The results and the next page of a search engine that no recipe describes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from netrake.read.document import Document, squash
 from netrake.recipes.templates import from_base64, web_address
@@ -17,6 +17,8 @@ _ADVERT = "[rel~=sponsored], .ad, .ads, .advert, .sponsored, [class*='--ad ' i],
 _PAID = re.compile(r"/(?:aclk|aclick|pagead|adclick)\b|[?&](?:ad_domain|ad_provider|adurl)=")
 _PLAIN = re.compile(r"=(https?%3A%2F%2F[^&/]+|https?://[^&]+)", re.IGNORECASE)
 _BASE64 = re.compile(r"=\w{0,2}?(aHR0c[\w-]+)", re.ASCII)  # "http", after a short mark of the version
+_HEADING = "h2, h3, h4"
+_SNIPPET = "p, [class*=snippet i], [class*=description i], [class*=abstract i]"
 _NEXT = re.compile(r"\W*(?:next(?: page)?|more results|weiter|suivant|siguiente)\W*|[›»>→]", re.IGNORECASE)
 _NAMES = {
     "url": ("url", "link", "href", "html_url", "uri"),
@@ -28,8 +30,11 @@ _NEXT_NAMES = ("next", "next_page", "nextpage", "next_url", "nexturl")
 
 def results(answer: Any) -> list[dict[str, str]]:
     """`answer` is a Document or parsed JSON."""
-    groups = _link_groups(answer) if isinstance(answer, Document) else _json_groups(answer)
-    return max(groups, key=_weight, default=[])
+    if not isinstance(answer, Document):
+        return max(_json_groups(answer), key=lambda rows: _weight({r["url"]: r["title"] for r in rows}), default=[])
+    links = max(_link_groups(answer), key=_weight_of_links, default={})
+    above: Counter[Node] = Counter(element for link in links.values() for element in link.ancestors)
+    return [{"url": url, "title": _title(link), "snippet": _snippet(link, above)} for url, link in links.items()]
 
 
 def next_page(url: str, answer: Any) -> str | None:
@@ -45,19 +50,41 @@ def next_page(url: str, answer: Any) -> str | None:
     return next((target for target in found if target and target != url and _site(target) == _site(url)), None)
 
 
-def _weight(group: list[dict[str, str]]) -> int:
+def _weight(titles: dict[str, str]) -> int:
     """Results are many and have long titles; a row of share buttons has neither."""
-    return sum(min(len(result["title"]), 60) + 5 for result in {each["url"]: each for each in group}.values())
+    return sum(min(len(title), 60) + 5 for title in titles.values())
+
+
+def _weight_of_links(links: dict[str, Element]) -> int:
+    """Headings count double, which sets results above a strip of news."""
+    return _weight({url: _title(link) for url, link in links.items()}) * (
+        2 if all(map(_heading, links.values())) else 1
+    )
+
+
+def _heading(link: Element) -> Element | None:
+    return link.closest(_HEADING) or link.select_one(_HEADING)
+
+
+def _title(link: Element) -> str:
+    return squash((_heading(link) or link).text)
+
+
+def _snippet(link: Element, above: Counter[Node]) -> str:
+    """The longest passage in the largest element that holds no other result."""
+    row = [link, *(element for element in link.ancestors if above[element] == 1)][-1]
+    passages = (each for each in row.select(_SNIPPET)[:20] if not each.select_one(_HEADING))
+    return max((squash(each.text) for each in passages), key=len, default="")
 
 
 def _site(url: str) -> str:
     return site_of(split(url)[1])
 
 
-def _link_groups(document: Document) -> list[list[dict[str, str]]]:
+def _link_groups(document: Document) -> list[dict[str, Element]]:
     """Links out of the engine, grouped by their place in the markup. A site's own search has only headings."""
-    outside: dict[Any, list[dict[str, str]]] = defaultdict(list)
-    inside: dict[Any, list[dict[str, str]]] = defaultdict(list)
+    outside: dict[Any, dict[str, Element]] = defaultdict(dict)
+    inside: dict[Any, dict[str, Element]] = defaultdict(dict)
     own = _site(document.url)
     for anchor in document.tree.select("a[href]"):
         url = web_address(anchor.attr("href"), document.base)
@@ -67,10 +94,8 @@ def _link_groups(document: Document) -> list[list[dict[str, str]]]:
             if _PAID.search(url):
                 continue
             url = _carried(url) or url
-        heading = anchor.closest("h2, h3, h4") or anchor.select_one("h2, h3, h4")
-        if _site(url) != own or heading:
-            result = {"url": url, "title": squash((heading or anchor).text), "snippet": ""}
-            (inside if _site(url) == own else outside)[_place(anchor)].append(result)
+        if _site(url) != own or _heading(anchor):
+            (inside if _site(url) == own else outside)[_place(anchor)].setdefault(url, anchor)
     return [*outside.values(), *(group for group in inside.values() if len(group) > 1)]
 
 

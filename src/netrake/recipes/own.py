@@ -5,8 +5,7 @@ import re
 from netrake.errors import UsageError
 from netrake.recipes.config import config_folder, drop_entry, read_table, write_table
 from netrake.recipes.format import NAME, CallRule, Recipe, ResultRule, Step
-from netrake.recipes.templates import web_address
-from netrake.scope.address import name_of, origin_of, parse_typed, split
+from netrake.scope.address import credentials_in, name_of, origin_of, parse_typed, split
 
 KEYWORD = "{SEARCH_KEYWORD}"
 _FILE = "engines.toml"
@@ -27,7 +26,7 @@ def engine_at(address: str, name: str | None = None) -> Recipe:
             f"an engine's address is a web address with {KEYWORD} after the host and before any #, "
             f"as in https://search.example/?q={KEYWORD}"
         )
-    if "://" in marked and not web_address(marked):
+    if credentials_in(marked):
         raise UsageError("an engine's address is stored and shown, so it cannot hold a password; use --header")
     name = name or re.sub(r"[^a-z0-9.]+", "-", name_of(host).removeprefix("www.")).strip("-.")
     if not NAME.fullmatch(name):

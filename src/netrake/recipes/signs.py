@@ -39,16 +39,16 @@ def problem_of_sign(call: Call, sign: str, said: str, head: Head) -> Problem:
     if sign == "blocked":
         return problem(call, "blocked", _HUMANS)
     code, meaning = _MEANINGS[sign]
-    passing = answers.error_of(head, False)
-    if sign == "error" and passing.retryable:  # an API explains its 429 and 503 where it explains any error
-        code = passing.code
-    message = meaning if said in ("", "true") else f"{meaning} ({said})"
-    return problem(call, code, message, sign == "busy" or (sign == "error" and passing.retryable))
+    retryable = sign == "busy"
+    if sign == "error" and head.status >= 400:  # an API explains its 404 and 429 where it explains any error
+        by_status = answers.error_of(head, False)
+        code, retryable = _code_of(head, by_status), by_status.retryable
+    return problem(call, code, meaning if said in ("", "true") else f"{meaning} ({said})", retryable)
 
 
 def problem_of_status(call: Call, head: Head, answer: Answer) -> Problem:
     found = answers.error_of(head, head.status in answers.MAY_CHALLENGE and _is_challenge(answer))
-    return problem(call, "gone" if head.status in (404, 410) else found.code, found.message, found.retryable)
+    return problem(call, _code_of(head, found), found.message, found.retryable)
 
 
 def problem_of_nothing(call: Call, answer: Answer) -> Problem:
@@ -58,6 +58,10 @@ def problem_of_nothing(call: Call, answer: Answer) -> Problem:
         "nothing matches the words, or the site has changed" if "words" in call.values else "the site may have changed"
     )
     return problem(call, "recipe_found_nothing", f"it found nothing: {cause}")
+
+
+def _code_of(head: Head, found: Problem) -> str:
+    return "gone" if head.status in (404, 410) else found.code
 
 
 def _is_challenge(answer: Answer) -> bool:

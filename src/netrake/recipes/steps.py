@@ -52,7 +52,9 @@ def without_secrets(data: bytes, hidden: Iterable[str]) -> bytes:
     """An answer may echo a key, and a recipe must not be able to pick it up there."""
     for secret in hidden:
         if len(secret) >= _SHORTEST_SECRET:
-            for form in (secret, quote(secret, safe=""), quote(quote_plus(secret)), json.dumps(secret)[1:-1]):
+            in_json = json.dumps(secret)[1:-1]
+            in_address = quote(secret), quote(secret, safe=""), quote(quote_plus(secret))
+            for form in (secret, in_json, in_json.replace("/", "\\/"), *in_address):
                 data = data.replace(form.encode(), b"HIDDEN")
     return data
 
