@@ -83,7 +83,8 @@ def test_a_value_arrives_whole_and_never_leaves_its_place():
 def test_no_chain_of_stages_raises_on_any_answer():
     stages = (
         "a|*|//a/@href|xpath:1 div 0|xpath:.|xml://*|xml:/r/@a|@href|json:@|json:*|json:[0]|json:a.b[]|json:keys(@)"
-        "|json:sort(@)|json:to_number(@)|json:max_by(@, &a)|json:ceil(a)|json:a[::0]|regex:.|regex:(x)?|regex:\\C|param:to"
+        "|json:sort(@)|json:to_number(@)|json:max_by(@, &a)|json:ceil(a)|json:a[::0]|regex:.|regex:(x)?"
+        "|regex:\\C|param:to"
         "|header:location|$url|decode:base64|decode:base58|decode:percent|decode:json|make:slug|make:joined|is:1"
         "|text:{}{}|url:{}|url:https://a.example/{}|guess:results|guess:next"
     ).split("|")

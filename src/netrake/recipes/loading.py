@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -15,6 +15,14 @@ from netrake.recipes.format import SIGNS, Recipe, Step
 from netrake.text import printable
 
 LARGEST = 100_000
+# What a recipe picks up on its way through a web page or a word processor.
+_HINTS = {
+    "^```": "take out the lines of ```",
+    "[“”‘’„]": "type straight quotes",
+    "\xa0": "the line has a no-break space; type plain spaces",
+    "\r.": "save it with LF or CRLF line ends",
+    r"\\": "put text with a backslash in 'single quotes'",
+}
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -53,9 +61,7 @@ def parse_recipe(text: str, source: str = "the recipe") -> Recipe:
 def _hint(text: str, said: str) -> str:
     number = re.search(r"at line (\d+)", said)
     line = text.split("\n")[int(number[1]) - 1] if number else ""
-    if re.search("[“”‘’„]", line):
-        return "; type straight quotes"
-    return "; put text with a backslash in 'single quotes'" if "\\" in line else ""
+    return next((f"; {hint}" for marks, hint in _HINTS.items() if re.search(marks, line)), "")
 
 
 def _with_text(step: Any) -> Any:
@@ -96,6 +102,9 @@ def _plainly(said: str) -> str:
         return "this is a list of tables; write its heading in double brackets, [[like.this]]"
     if said == "Expected `array`, got `str`":
         return 'this is a list; write it as ["like this"]'
+    if value := re.fullmatch(r"Invalid enum value (.*)", said):
+        kinds_of = (", ".join(get_args(each)) for each in (tables.Kind, tables.FileKind))
+        return "{} is no kind; a recipe is one of {}, and a file one of {}".format(value[1], *kinds_of)
     if missing := re.fullmatch(r"Object missing required field (`.*`)", said):
         return f"add the key {missing[1]}"
     return f"{said.replace('`object', '`table').replace('`str', '`text')}; docs/recipes.md gives each key's values"

@@ -6,6 +6,7 @@ from netrake.recipes.calls import Secret
 from netrake.recipes.format import Recipe
 from netrake.recipes.keys import variable_of
 from netrake.scope.address import name_of, split
+from netrake.text import printable
 
 
 def is_accepted(recipe: Recipe, accepted: Collection[str]) -> bool:
@@ -19,13 +20,13 @@ def missing_consent(recipe: Recipe, accepted: Collection[str]) -> str | None:
         return None
     said = ["closes this route in its robots.txt"] * recipe.needs.robots
     said += [f"states conditions: {recipe.needs.conditions}"] * bool(recipe.needs.conditions)
-    return f"{recipe.title or recipe.name} {', and '.join(said)}. To go on all the same, give --accept {recipe.name}"
+    return printable(f"{recipe.title or recipe.name} {', and '.join(said)}. To go on, give --accept {recipe.name}")
 
 
 def missing_key(recipe: Recipe, name: str, secrets: Mapping[str, Secret]) -> str | None:
     if name in secrets:
         return None
-    return (
+    return printable(
         f"{recipe.title or recipe.name} needs {recipe.keys[name].get}. "
         f"Save it with `netrake recipe key {name}`, or set {variable_of(name)}"
     )
