@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import netrake
 
@@ -83,3 +84,15 @@ def read_table(file):
 
     header, *rows = openpyxl.load_workbook(file).active.values
     return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def children_of(parent):
+    tasks = Path(f"/proc/{parent}/task").iterdir()
+    return [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except OSError:
+        return True

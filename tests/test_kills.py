@@ -9,10 +9,21 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from helpers import NETRAKE, command, crawled, path_of, paths, read_table, refusal, running, wait_for
+from helpers import (
+    NETRAKE,
+    children_of,
+    command,
+    crawled,
+    has_ended,
+    path_of,
+    paths,
+    read_table,
+    refusal,
+    running,
+    wait_for,
+)
 from server import Answer, Site, page
 
 import netrake
@@ -37,18 +48,6 @@ def stuck_chain():
 
 def exported(file):
     return sorted(path_of(row["url"]) for row in read_table(file))
-
-
-def children_of(process):
-    tasks = Path(f"/proc/{process.pid}/task").iterdir()
-    return [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
-    except OSError:
-        return True
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
@@ -78,7 +77,7 @@ def test_a_kill_with_workers_loses_nothing_and_leaves_no_process(tmp_path, victi
         call = ["crawl", site.url("/0"), "--scope=host", "--delay=0", "--per-site=16", "--workers=1"]
         call += ["-o", tmp_path / "job", "--export", file]
         with running(*call) as run:
-            workers = wait_for(lambda: run.poll() is not None or children_of(run))
+            workers = wait_for(lambda: run.poll() is not None or children_of(run.pid))
             if workers is True:
                 pytest.skip("the machine was too busy for a worker to be worth starting")
             wait_for(lambda: len(site.log) > 2500)

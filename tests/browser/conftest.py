@@ -2,12 +2,11 @@ import asyncio
 import os
 
 import pytest
+from apps import NAMES
 
 from netrake.engine.loop import new_loop
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import Connection, Network, Request
-
-NAMES = dict.fromkeys(("site.example", "www.site.example", "other.example"), "127.0.0.1")
 
 
 class Driver:

@@ -1,25 +1,16 @@
 import re
 
 import pytest
+from apps import SCRIPT, app, text
 from server import Answer, Site, redirect
 
 from netrake.fetch.browser import tab
 from netrake.fetch.cookies import SiteCookies
 from netrake.fetch.exchange import FetchFailed
 from netrake.read.document import Document
-from netrake.read.signs import shown_text
 
-SCRIPT = {"Content-Type": "text/javascript"}
 ROWS = """const row = i => `<p style='height:100px;margin:0'>row ${i}</p>`;
     const range = (a, n) => [...Array(n).keys()].map(i => a + i);"""
-
-
-def app(script, body=""):
-    return f"<!doctype html><title>App</title><body><div id=out>Loading</div>{body}<script>{script}</script>"
-
-
-def text(rendered):
-    return shown_text(Document(rendered.html))
 
 
 def rows(rendered):

@@ -2,7 +2,7 @@
 
 import re
 
-from netrake.read.document import Document
+from netrake.read.document import Document, squash
 from netrake.read.signs import shown_text
 
 _MOST_LINKS = 40  # a shell may come with its menu and footer
@@ -11,6 +11,12 @@ _LITTLE_TEXT = 200
 _SOME_TEXT = 1000
 _CODE = 'script:not([type]), script[type=""], script[type="module"], script[type*="script" i]'
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #app-root, app-root, [ng-view], [ui-view], main"
+_UNSEEN = "noscript, [hidden], " + ", ".join(
+    f'[style*="{name}:{space}{value}"]'
+    for name, value in (("display", "none"), ("visibility", "hidden"))
+    for space in ("", " ")
+)
+_MOST_UNSEEN = 20  # each costs a pass over the text
 _WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
 
 
@@ -19,8 +25,11 @@ def looks_script_drawn(document: Document, links: int) -> bool:
     if links > _MOST_LINKS or document.tree.select_one(_CODE) is None:
         return False
     text = shown_text(document)
-    if len(text) > _SOME_TEXT:
+    seen = text
+    for element in document.tree.select(_UNSEEN)[:_MOST_UNSEEN]:
+        seen = seen.replace(squash(element.to_text()), "", 1)
+    if len(seen) > _SOME_TEXT:
         return False
-    if (links <= _FEW_LINKS and len(text) < _LITTLE_TEXT) or _WAITING.search(text):
+    if (links <= _FEW_LINKS and len(seen) < _LITTLE_TEXT) or _WAITING.search(text):
         return True
     return any(not mount.text.strip() for mount in document.tree.select(_MOUNTS))

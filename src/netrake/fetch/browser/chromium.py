@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from importlib.resources import files
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, ProxySettings, async_playwright
 
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import NO_SCREEN, find_browser, why_no_browser, why_no_window
@@ -33,6 +33,8 @@ _FEATURES_OFF = (
 _UNSEEN_FLAGS = ["--disable-gpu", f"--disable-features={_FEATURES_OFF}"]
 _NO_PICTURES = "--blink-settings=imagesEnabled=false"
 _CLOSE_SECONDS = 10
+
+REPLY_SECONDS = 30  # a browser that takes longer to open a tab has hung
 
 
 def script(name: str) -> str:
@@ -66,14 +68,13 @@ class Chromium:
 
     async def new_context(self, gate: Gate) -> BrowserContext:
         """A private window: it shares no cookies, storage or connections with any other."""
-        return await (await self.running()).new_context(
-            proxy=await gate.start(),
-            user_agent=self._connection.user_agent,
-            ignore_https_errors=self._connection.insecure,
-            no_viewport=self._visible,
-            accept_downloads=False,
-            service_workers="block",
-        )
+        proxy, browser = await gate.start(), await self.running()
+        try:
+            return await self._context_in(browser, proxy)
+        except Exception:  # it hangs, or Playwright's driver has died; either way it still counts as connected
+            if self._browser is browser:
+                self._browser = None
+            return await self._context_in(await self.running(), proxy)
 
     async def close(self) -> None:
         playwright, gate = self._playwright, self._gate
@@ -83,6 +84,17 @@ class Chromium:
             await playwright.stop()
         if gate:
             await gate.close()
+
+    async def _context_in(self, browser: Browser, proxy: ProxySettings) -> BrowserContext:
+        async with asyncio.timeout(REPLY_SECONDS):
+            return await browser.new_context(
+                proxy=proxy,
+                user_agent=self._connection.user_agent,
+                ignore_https_errors=self._connection.insecure,
+                no_viewport=self._visible,
+                accept_downloads=False,
+                service_workers="block",
+            )
 
     async def _start(self) -> Browser:
         self._gate, self._playwright = Gate(self._connection), await async_playwright().start()
@@ -105,5 +117,5 @@ class Chromium:
 
 async def close_context(context: BrowserContext) -> None:
     """It may have gone already, or hang with its browser."""
-    with suppress(Error, TimeoutError):
+    with suppress(Exception):
         await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

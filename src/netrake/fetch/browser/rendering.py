@@ -109,7 +109,9 @@ class Browser:
         except BaseException as error:
             crashed = tab.dead.done() or not tab.uses or "closed" in str(error)
             await tab.close()
-            if isinstance(error, Error):
+            if isinstance(error, Error | TimeoutError) or "from the driver" in str(
+                error
+            ):  # that one is a bare Exception
                 unread = Problem("unreadable", f"the browser could not read it ({first_line(error)})")
                 raise FetchFailed(CRASHED if crashed else unread) from error
             raise

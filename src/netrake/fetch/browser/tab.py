@@ -8,7 +8,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, CDPSession, Error, Page, WebSocket
 
 from netrake.fetch.browser import jar
-from netrake.fetch.browser.chromium import Chromium, close_context, script
+from netrake.fetch.browser.chromium import REPLY_SECONDS, Chromium, close_context, script
 from netrake.fetch.browser.gate import Gate
 from netrake.fetch.browser.load import AWAITED, Load
 from netrake.fetch.browser.relay import Interception, Paused, Reply
@@ -44,21 +44,10 @@ class Tab:
     async def open(self, chromium: Chromium, pictures: bool) -> None:
         scripts = ["alone.js", "watch.js"] + ([] if pictures else ["pictures.js"])
         self._context = context = await chromium.new_context(self._gate)
-        page = await context.new_page()
-        page.on("crash", self._died)
-        page.on("close", self._died)
-        page.on("websocket", self._socket)
-        context.on("page", _close_pop_up)
-        self._session = session = await context.new_cdp_session(page)
-        # The page announces a request in step with its scripts, while the interception hears of it later.
-        session.on("Network.requestWillBeSent", self._began)
-        for event in ("responseReceived", "loadingFinished", "loadingFailed"):
-            session.on(f"Network.{event}", self._ended)
-        await self._interception.start(session)
-        await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
-        await session.send("Page.enable")
-        await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": "".join(map(script, scripts))})
-        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        try:
+            await asyncio.wait_for(self._prepare(context, scripts), REPLY_SECONDS)
+        except TimeoutError as error:
+            raise FetchFailed(CRASHED) from error
 
     async def draw(self, load: Load, scrolls: int, largest: int) -> tuple[str, jar.Changes]:
         """The page, and what became of its site's cookies. Raises FetchFailed, after which the tab is of no use."""
@@ -82,6 +71,23 @@ class Tab:
             await close_context(self._context)
         await self._interception.drop()
         await self._gate.close()
+
+    async def _prepare(self, context: BrowserContext, scripts: list[str]) -> None:
+        page = await context.new_page()
+        page.on("crash", self._died)
+        page.on("close", self._died)
+        page.on("websocket", self._socket)
+        context.on("page", _close_pop_up)
+        self._session = session = await context.new_cdp_session(page)
+        # The page announces a request in step with its scripts, while the interception hears of it later.
+        session.on("Network.requestWillBeSent", self._began)
+        for event in ("responseReceived", "loadingFinished", "loadingFailed"):
+            session.on(f"Network.{event}", self._ended)
+        await self._interception.start(session)
+        await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
+        await session.send("Page.enable")
+        await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": "".join(map(script, scripts))})
+        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
     async def _draw(self, load: Load, scrolls: int, largest: int) -> tuple[str, jar.Changes]:
         session = self._session

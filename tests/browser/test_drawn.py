@@ -1,0 +1,28 @@
+import pytest
+
+from netrake.read.document import Document
+from netrake.read.drawn import looks_script_drawn
+
+CODE = "<script src=/app.js></script>"
+MENU = "<a href=/a>A part of the site</a> " * 20
+STORY = "<p>" + "A sentence of the story. " * 50
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (f"<div id=anything></div>{CODE}", True),
+        (f"{MENU}<div id=root></div>{CODE}", True),
+        (f"{MENU}<p>Loading…</p><script type=module>draw()</script>", True),
+        (f"<p>Loading</p><div style='visibility:hidden'>{STORY}</div>{CODE}", True),
+        (f"<noscript>{STORY}</noscript><div id=app></div>{CODE}", True),
+        ("<p>Loading</p>", False),
+        ("<p>Short</p><script type=application/ld+json>{}</script>", False),
+        (f"<div id=root>{STORY}</div>{CODE}", False),
+        (f"<h1>Loading a van</h1>{STORY}{CODE}", False),
+        (f"{MENU}<main>A short notice</main>{CODE}", False),
+    ],
+    ids=range(10),
+)
+def test_a_shell_is_told_from_a_page(html, expected):
+    assert looks_script_drawn(Document(html), html.count("<a ")) is expected
