@@ -15,7 +15,7 @@ STORY = "<p>" + "A sentence of the story. " * 50
         (f"{MENU}<div id=root></div>{CODE}", True),
         (f"{MENU}<p>Loading…</p><script type=module>draw()</script>", True),
         (f"<p>Loading</p><div style='visibility:hidden'>{STORY}</div>{CODE}", True),
-        (f"<noscript>{STORY}</noscript><div id=app></div>{CODE}", True),
+        (f"<body><noscript>{STORY}</noscript><div id=app></div>{CODE}", False),
         ("<p>Loading</p>", False),
         ("<p>Short</p><script type=application/ld+json>{}</script>", False),
         (f"<div id=root>{STORY}</div>{CODE}", False),

@@ -11,10 +11,9 @@ _LITTLE_TEXT = 200
 _SOME_TEXT = 1000
 _CODE = 'script:not([type]), script[type=""], script[type="module"], script[type*="script" i]'
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #app-root, app-root, [ng-view], [ui-view], main"
-_UNSEEN = "noscript, [hidden], " + ", ".join(
-    f'[style*="{name}:{space}{value}"]'
-    for name, value in (("display", "none"), ("visibility", "hidden"))
-    for space in ("", " ")
+# Text in `noscript`, or streamed into a `hidden` element, is meant to be read as it is.
+_UNSEEN = (
+    '[style*="display:none"], [style*="display: none"], [style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
 _MOST_UNSEEN = 20  # each costs a pass over the text
 _WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)

@@ -41,7 +41,7 @@ def script(name: str) -> str:
     return files("netrake.fetch.browser").joinpath(name).read_text("utf-8")
 
 
-def first_line(error: Exception) -> str:
+def first_line(error: BaseException) -> str:
     """Playwright's messages go on with a log."""
     return str(error).partition("\n")[0][:200]
 

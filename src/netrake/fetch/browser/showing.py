@@ -1,6 +1,7 @@
 """A page shown to the user, who signs in or sets it up and then chooses Continue or Cancel."""
 
 import asyncio
+from contextlib import suppress
 from html import escape
 from typing import Any, NamedTuple
 
@@ -49,8 +50,9 @@ class _Window:
     async def show(self, url: str, cookies: bytes | None) -> Shown | None:
         context = await self._chromium.new_context(self._gate)
         context.on("dialog", lambda _: None)  # with a listener, Playwright leaves dialogs to the user
-        context.on("page", self._admit_sockets)
         page = await context.new_page()
+        await self._admit_sockets(page)
+        context.on("page", self._admit_sockets)
         page.on("close", lambda _: self._choices.put_nowait("Cancel"))
         # For the whole browser, since a sign-in may go through other sites' frames and pop-ups.
         await self._interception.start(await (await self._chromium.running()).new_browser_cdp_session())
@@ -90,8 +92,11 @@ class _Window:
             self._opens = opened_by(head, self._opens, self._allow_private)
         return reply
 
-    def _admit_sockets(self, page: Page) -> None:
-        page.on("websocket", lambda socket: self._gate.expect(socket.url, self._opens))
+    async def _admit_sockets(self, page: Page) -> None:
+        with suppress(Error):  # a pop-up may close at once
+            session = await page.context.new_cdp_session(page)
+            session.on("Network.webSocketCreated", lambda event: self._gate.expect(event["url"], self._opens))
+            await session.send("Network.enable")
 
     def _decided(self, call: dict[str, Any]) -> None:
         if call["name"] == "decide":

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page, WebSocket
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from netrake.fetch.browser import jar
 from netrake.fetch.browser.chromium import REPLY_SECONDS, Chromium, close_context, script
@@ -76,11 +76,11 @@ class Tab:
         page = await context.new_page()
         page.on("crash", self._died)
         page.on("close", self._died)
-        page.on("websocket", self._socket)
         context.on("page", _close_pop_up)
         self._session = session = await context.new_cdp_session(page)
         # The page announces a request in step with its scripts, while the interception hears of it later.
         session.on("Network.requestWillBeSent", self._began)
+        session.on("Network.webSocketCreated", self._socket)  # Playwright's own event comes only once it has connected
         for event in ("responseReceived", "loadingFinished", "loadingFailed"):
             session.on(f"Network.{event}", self._ended)
         await self._interception.start(session)
@@ -172,9 +172,9 @@ class Tab:
         if self._load and ("response" not in event or event["type"] in ("Fetch", "EventSource")):
             self._load.ended(event["requestId"])
 
-    def _socket(self, socket: WebSocket) -> None:
-        if self._load and self._load.may_load("http" + socket.url.removeprefix("ws")):
-            self._gate.expect(socket.url, self.opens)
+    def _socket(self, event: dict[str, Any]) -> None:
+        if self._load and self._load.may_load("http" + event["url"].removeprefix("ws")):
+            self._gate.expect(event["url"], self.opens)
 
     def _died(self, _: Page) -> None:
         if not self.dead.done():
