@@ -5,11 +5,13 @@ Every server is on loopback. To the guard, site.example is a public site, becaus
 
 import os
 import socket
+import ssl
 from base64 import b64encode
 from hashlib import sha1
 from unittest.mock import patch
 
 import pytest
+import trustme
 from apps import SCRIPT, app, text
 from server import Answer, Site, redirect
 
@@ -118,3 +120,20 @@ def test_the_users_headers_go_to_their_own_origin_only(render):
     assert [(asked.headers["x-key"], asked.headers["cookie"]) for asked in site.log] == [("secret", "id=secret")] * 2
     assert other.log[0].headers["user-agent"] == "netrake/test"
     assert "secret" not in repr(other.log)
+
+
+def test_an_issuer_that_the_user_names_is_trusted_for_all_of_a_page(start, render, tmp_path):
+    issuer, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    issuer.issue_cert("site.example").configure_cert(tls)
+    issuer.cert_pem.write_to_path(tmp_path / "ca.pem")
+    pages = {
+        "/": app("fetch('/text').then(r => r.text()).then(t => out.textContent = t)"),
+        "/text": Answer("Drawn", headers={"Set-Cookie": "__Host-id=1; Secure; Path=/"}),
+    }
+    with Site(pages, tls=tls) as site:
+        url = f"https://site.example:{site.port}/"
+        rendered = start(ca_file=str(tmp_path / "ca.pem")).render(url)
+        with pytest.raises(FetchFailed) as failed:
+            render(url)
+    assert (text(rendered), failed.value.problem.code) == ("Drawn", "certificate")
+    assert rendered.cookies == {"https://site.example/": ["__Host-id=1; Path=/; Secure"]}
