@@ -96,3 +96,16 @@ def has_ended(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
     except OSError:
         return True
+
+
+def downloaded(folder, *sources, **settings):
+    """A finished download, with no delay unless one is given."""
+    with suppress(netrake.NothingRead):
+        netrake.download(*sources, output=folder, **{"delay": 0, **settings})
+    return netrake.Job(folder)
+
+
+def saved(job):
+    """The bytes of everything in a job's folder of files, by path."""
+    files = job.path / "files"
+    return {path.relative_to(files).as_posix(): path.read_bytes() for path in files.rglob("*") if path.is_file()}
