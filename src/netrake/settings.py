@@ -48,7 +48,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     search: Annotated[Sequence[str], About(SEARCH, "Take the results of a web search as roots.", "WORDS")] = ()
     engine: Annotated[
         Sequence[str],
-        About(SEARCH, "An engine's name, or its address with {SEARCH_KEYWORD}. By default all that need nothing.", "NAME"),
+        About(
+            SEARCH, "An engine's name, or its address with {SEARCH_KEYWORD}. By default all that need nothing.", "NAME"
+        ),
     ] = ()
     results: Annotated[Annotated[int, Meta(ge=1, le=1000)], About(SEARCH, "Results for each search.", "N")] = 20
     lang: Annotated[str | None, About(SEARCH, "The language to search in, such as de.", "CODE")] = None
@@ -109,7 +111,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     max_size: Annotated[Count, About(FILES, "The largest size of a file, such as 50MB.", "BYTES")] = 0
     min_width: Annotated[Count, About(FILES, "The least width of a picture, in pixels.", "N")] = 0
     min_height: Annotated[Count, About(FILES, "The least height of a picture, in pixels.", "N")] = 0
-    listing_pages: Annotated[Count, About(FILES, "Pages of one listing or thread, or its loads in a browser; 0 is all.", "N")] = 0
+    listing_pages: Annotated[
+        Count, About(FILES, "Pages of one listing or thread, or scrolls in a browser; 0 is all.", "N")
+    ] = 0
     follow_when: Annotated[
         Sequence[str], About(FILES, "Follow a link only if such a rule holds, as 'text contains 2024'.", "RULE")
     ] = ()
@@ -121,7 +125,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     save_pages: Annotated[bool, About(FILES, "Also save every page met, as a file.")] = False
     list_only: Annotated[bool, About(FILES, "Only list the files, in the table of files.")] = False
 
-    recipe: Annotated[Sequence[str], About(RECIPES, "Also use this recipe, or those in this folder.", "FILE", path=True)] = ()
+    recipe: Annotated[
+        Sequence[str], About(RECIPES, "Also use this recipe, or those in this folder.", "FILE", path=True)
+    ] = ()
     recipes: Annotated[bool, About(RECIPES, "Follow the recipe of a site that has one, unless --mode is given.")] = True
     image_hosts: Annotated[bool, About(RECIPES, "Read a link to an image host as a link to its picture.")] = True
     accept: Annotated[

@@ -7,6 +7,7 @@ from apps import NAMES
 from netrake.engine.loop import new_loop
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import Connection, Network, Request
+from netrake.fetch.http import HttpFetcher
 
 
 class Driver:
@@ -16,10 +17,20 @@ class Driver:
         from netrake.fetch.browser.rendering import Browser
 
         self.run = runner.run
-        self.browser = Browser(Connection("netrake/test", resolve=NAMES, **settings), path, tabs, pictures=pictures)
+        self.connection = Connection("netrake/test", resolve=NAMES, **settings)
+        self.browser = Browser(self.connection, path, tabs, pictures=pictures)
 
-    def render(self, url, opens=Network.LOOPBACK, headers=None, **options):
-        return self.run(self.browser.render(Request(url, opens, headers), **options))
+    async def draw(self, url, opens=Network.LOOPBACK, headers=None, **options):
+        request, http = Request(url, opens, headers), HttpFetcher(self.connection)
+        try:
+            answer = await http.open(request)
+            body = await answer.read(10**7)
+        finally:
+            await http.close()
+        return await self.browser.draw(request, answer.head, body, **options)
+
+    def render(self, *arguments, **options):
+        return self.run(self.draw(*arguments, **options))
 
 
 @pytest.fixture(scope="module")

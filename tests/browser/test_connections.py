@@ -76,12 +76,6 @@ def test_a_public_page_makes_no_connection_to_loopback(behind_proxy, proxy, host
     assert {asked.path for asked in proxy.log} <= set(proxy.pages)  # and Chromium asked for nothing of its own
 
 
-def test_the_page_itself_is_guarded(render):
-    with Site({}) as local, pytest.raises(FetchFailed) as failed:
-        render(f"http://site.example:{local.port}/", 0)
-    assert (failed.value.problem.code, local.connections) == ("refused_address", 0)
-
-
 def test_webrtc_sends_nothing(render):
     with socket.socket(type=socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))

@@ -6,7 +6,6 @@ from server import Answer, Site, redirect
 
 from netrake.fetch.browser import tab
 from netrake.fetch.cookies import SiteCookies
-from netrake.fetch.exchange import FetchFailed
 from netrake.read.document import Document
 
 ROWS = """const row = i => `<p style='height:100px;margin:0'>row ${i}</p>`;
@@ -128,7 +127,6 @@ def test_pictures_and_media_are_listed_but_not_fetched(start):
 @pytest.mark.parametrize(
     "answer",
     [
-        redirect("/next"),
         app("location = '/next'"),
         app("onload = () => setTimeout(() => location.replace('/next'), 100)"),
         "<meta http-equiv=refresh content='0; url=/next'>",
@@ -140,21 +138,9 @@ def test_where_a_page_leads_is_returned_and_not_followed(render, answer):
         assert site.asked("/next") == 0
 
 
-def test_the_head_is_the_real_one_and_only_pages_are_drawn(render):
-    pages = {
-        "/gone": Answer(app("out.textContent = 'Gone'"), 410, {"X-Robots-Tag": "nofollow"}),
-        "/a.pdf": Answer(b"%PDF-1.4", headers={"Content-Type": "application/pdf"}),
-        "/saved": Answer(app("out.textContent = 'é'"), headers={"Content-Disposition": "attachment"}),
-        "/cut": Answer(app(""), cut_after=10),
-    }
-    with Site(pages) as site:
-        gone, pdf = render(site.url("/gone")), render(site.url("/a.pdf"))
-        assert (gone.head.status, gone.head.headers["x-robots-tag"], text(gone)) == (410, "nofollow", "Gone")
-        assert (pdf.head.headers["content-type"], pdf.html) == ("application/pdf", "")
-        assert text(render(site.url("/saved"))) == "é"
-        with pytest.raises(FetchFailed) as failed:
-            render(site.url("/cut"))
-    assert failed.value.problem.code == "cut_off"
+def test_a_page_sent_as_an_attachment_is_drawn(render):
+    with Site({"/": Answer(app("out.textContent = 'é'"), headers={"Content-Disposition": "attachment"})}) as site:
+        assert text(render(site.url())) == "é"
 
 
 def test_a_script_is_fetched_once_for_many_pages_unless_it_forbids_that(render):

@@ -13,7 +13,7 @@ from server import Answer, Site
 
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import why_no_browser
-from netrake.fetch.exchange import FetchFailed, Network, Request
+from netrake.fetch.exchange import FetchFailed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses POSIX signals and /proc")
 
@@ -21,11 +21,11 @@ DRAWN = app("out.textContent = 'Drawn'")
 OWNER = """
 import asyncio, ctypes, sys
 from netrake.fetch.browser.rendering import Browser
-from netrake.fetch.exchange import Connection, Request
+from netrake.fetch.exchange import Connection, Request, head_from
 
 async def main():
     browser = Browser(Connection("netrake/test"), None, 1)
-    await browser.render(Request(sys.argv[1], 1))
+    await browser.draw(Request(sys.argv[1], 1), head_from(b"HTTP/1.1 200 OK"), b"<p>Drawn")
     input("drawn\\n")
     await browser.close()
     input("closed\\n")
@@ -76,7 +76,7 @@ def test_many_pages_share_a_few_tabs(start):
     driver = start(tabs=2)
 
     async def render_all(urls):
-        return await asyncio.gather(*(driver.browser.render(Request(url, Network.LOOPBACK)) for url in urls))
+        return await asyncio.gather(*(driver.draw(url) for url in urls))
 
     script = "out.textContent = location.pathname + ' ' + (sessionStorage.tab ??= Math.random())"
     with Site(lambda _: app(script)) as site:

@@ -62,9 +62,13 @@ def check(settings: Settings) -> Brief:
     if (settings.browser == "yes" or settings.browser_path) and (lack := why_no_browser(settings.browser_path)):
         raise UsageError(f"There is no browser: {lack}.")
     tabs = min(settings.concurrency, MOST_TABS)
-    browsing = Browsing(settings.browser_path, tabs, settings.allow_private, tuple(settings.exclude), settings.ignore_case)
+    browsing = Browsing(
+        settings.browser_path, tabs, settings.allow_private, tuple(settings.exclude), settings.ignore_case
+    )
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
-    return Brief(connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading, browsing)
+    return Brief(
+        connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading, browsing
+    )
 
 
 def _downloading(settings: Settings, reach: Reach) -> Downloading | None:

@@ -10,7 +10,6 @@ from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
-from netrake.engine.answers import SLOW_DOWN
 from netrake.engine.clearance import Clearance, long_hold
 from netrake.engine.credentials import Credentials
 from netrake.engine.drawing import Drawing
@@ -20,6 +19,7 @@ from netrake.engine.messages import Outcome, Purpose, Visit
 from netrake.engine.pace import Pace, SitePace
 from netrake.engine.settling import Settling
 from netrake.fetch.exchange import ANY_NETWORK, Request
+from netrake.fetch.heads import SLOW_DOWN
 from netrake.job.addresses import Address, State
 from netrake.job.store import Store
 from netrake.reasons import Problem
@@ -124,6 +124,8 @@ class Dispatch:
             plan, visit.step = entry.step
             request.url, request.method, request.body = plan.url, plan.method, plan.body
             request.headers = (headers or {}) | {name.title(): value for name, value in plan.headers.items()}
+            if headers and "Cookie" in headers and "cookie" in plan.headers:
+                request.headers["Cookie"] += "; " + headers["Cookie"]
         elif address:
             # A listing's next page costs no step, but a long run of them is as suspect as any deep page.
             visit.depth, visit.reserved = address.depth + address.place // TURN, entry.reserved

@@ -14,7 +14,6 @@ from netrake.scope.address import origin_of
 from netrake.settings import Settings
 
 SURE = 3  # comparisons in a row that settle a site's way
-MOST_SCROLLS = 100
 
 
 def why_not_drawn(settings: Settings) -> str | None:
@@ -27,7 +26,13 @@ class Drawing:
     def __init__(
         self, settings: Settings, store: Store, gate: Gate, credentials: Credentials, note: Callable[[str], None]
     ) -> None:
-        self._settings, self._store, self._gate, self._credentials, self._note = settings, store, gate, credentials, note
+        self._settings, self._store, self._gate, self._credentials, self._note = (
+            settings,
+            store,
+            gate,
+            credentials,
+            note,
+        )
         self._scores: dict[str, int] = dict(store.run("SELECT site, score FROM drawn").fetchall())
         self._lack: str | None = None
         self._looked = False
@@ -44,8 +49,7 @@ class Drawing:
         if not (always or is_first or entry.undrawn) or self._lacks():
             return None
         robots = b"" if entry.step else self._gate.rules_of(origin_of(entry.url))
-        scrolls = settings.listing_pages - 1 if settings.listing_pages else MOST_SCROLLS
-        return Draw(always, self._credentials.jar_of(site), robots, scrolls)
+        return Draw(always, self._credentials.jar_of(site), robots, settings.listing_pages)
 
     def asks_again(self, entry: Entry, visit: Visit, outcome: Outcome) -> bool:
         """Take note of an outcome, and tell whether its page is to be drawn."""

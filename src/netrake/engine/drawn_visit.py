@@ -25,7 +25,12 @@ class Drawer:
         self._brief, browsing = brief, brief.browsing
         self._excluded = Patterns(browsing.exclude, browsing.ignore_case)
         self._browser = Browser(
-            brief.connection, browsing.path, browsing.tabs, brief.max_page_size, browsing.allow_private
+            brief.connection,
+            browsing.path,
+            browsing.tabs,
+            brief.max_page_size,
+            browsing.allow_private,
+            bool(brief.downloading),
         )
 
     async def close(self) -> None:

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
     from netrake.recipes.fusion import Hit
 
 SHOWN_LINES = 3
-_ADD_INPUT = "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET address = excluded.address"
+_ADD_INPUT = (
+    "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET address = excluded.address"
+)
 
 
 class Feeder:

@@ -12,7 +12,19 @@ from netrake.errors import UsageError
 from netrake.files.filters import Sieve, filters_of
 from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
-from netrake.settings import FILES, LIMITS, REACH, READING, REPLAYED, SEARCH, SOURCES, Settings, changed, described, names_in
+from netrake.settings import (
+    FILES,
+    LIMITS,
+    REACH,
+    READING,
+    REPLAYED,
+    SEARCH,
+    SOURCES,
+    Settings,
+    changed,
+    described,
+    names_in,
+)
 
 # What a job collects. The rest, such as its pace or its export, may differ in what is still the same command.
 _IDENTITY = [*names_in(SOURCES, SEARCH, REACH, FILES, LIMITS, READING), "recipes", "image_hosts"]

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from netrake.engine import answers
 from netrake.engine.opening import start
 from netrake.engine.run import Run
 from netrake.engine.visit import unpack_kept
 from netrake.errors import NothingRead, UsageError
+from netrake.fetch import heads
 from netrake.job.records import input_line
 from netrake.read.document import Document
 from netrake.read.fields import Fields, read_fields
@@ -51,5 +51,5 @@ async def learn_from(given: Mapping[str, Any], wants: Sequence[str]) -> Learned:
         sql = "SELECT url, head, body FROM bodies JOIN addresses ON id = address ORDER BY id"
         for url, raw, packed in db.execute(sql):
             head, body = unpack_kept(raw, packed, job.settings.max_page_size)
-            documents.append(Document(body, url, answers.charset(head) if head else None))
+            documents.append(Document(body, url, heads.charset(head) if head else None))
     return Learned(learn_fields(documents, want), documents)

@@ -115,7 +115,7 @@ class Visit(Struct, array_like=True, gc=False):
 
 
 class Outcome(Struct, omit_defaults=True, gc=False):
-    """One of: a `problem`, a `location` to go on to, a `record`, a `file`, `links`, `finds`, a `step`, or an `other` thing."""
+    """One of: a `problem`, a `location`, a `record`, a `file`, `links`, `finds`, a `step`, or an `other` thing."""
 
     number: int
     status: int | None = None

@@ -82,7 +82,9 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
-        yield _ready(folder, settings, store, secrets, _read_cookies(settings), retry_failed, values.get("sign_in", False))
+        yield _ready(
+            folder, settings, store, secrets, _read_cookies(settings), retry_failed, values.get("sign_in", False)
+        )
 
 
 def _scratch(stack: ExitStack) -> Path:
@@ -134,7 +136,12 @@ def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
 
 
 def _ready(
-    folder: Folder, settings: Settings, store: Store, secrets: Secrets, cookies: dict[str, bytes], retry_failed: bool,
+    folder: Folder,
+    settings: Settings,
+    store: Store,
+    secrets: Secrets,
+    cookies: dict[str, bytes],
+    retry_failed: bool,
     signs_in: bool = False,
 ) -> OpenJob:
     brief, shelf, db = check(settings), shelf_for(settings), store.db

@@ -5,8 +5,8 @@ from hashlib import blake2b
 import msgspec
 from isal import isal_zlib
 
-from netrake.engine import answers
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
+from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.job.packing import pack_finds, pack_links
@@ -21,7 +21,7 @@ from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
 from netrake.scope import traps
 from netrake.scope.address import origin_of
-from netrake.scope.kinds import is_file
+from netrake.scope.kinds import is_file, kind_of
 from netrake.sources import sitemaps
 
 LARGEST_ERROR_PAGE = 300_000
@@ -36,11 +36,11 @@ def read_body(
     may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)
     if may_list and _read_sitemap(visit, outcome, body):
         return
-    if not answers.is_page(head, body):
-        outcome.other = (head and answers.media_type(head)) or "not HTML"
+    if not heads.is_page(head, body):
+        outcome.other = (head and heads.media_type(head)) or "not HTML"
         return
 
-    document = Document(body, url, answers.charset(head) if head else None)
+    document = Document(body, url, heads.charset(head) if head else None)
     if brief.respect_tdm and (place := reserved_by(visit.reserved, headers.get("tdm-reservation", ""), document)):
         outcome.problem = tdm_problem(place)
         return
@@ -79,11 +79,13 @@ def _read_finds(visit: Visit, outcome: Outcome, document: Document, loaded: list
     found = read_finds(document)
     if visit.draw:
         known, origin = {find.url for find in found.finds}, origin_of(document.url)
-        found.finds += [Find(url, "", Mark.EMBEDDED) for url in loaded if url not in known]
+        fresh = [Find(url, "", Mark.EMBEDDED) for url in loaded if url not in known]
+        found.finds += [find for find in fresh if kind_of(find.url) in ("video", "audio")]
         found.finds += [Find(url, "", 0) for url in outcome.urls if "#" in url]
-        # Scripts add advertisers' links to most pages, and those are no reason for a browser.
+        # Advertisers' links are no reason for a browser, nor are pictures that a stylesheet names as well.
         counted = (find for find in found.finds if not find.marks & (Mark.SUPERSEDED | Mark.STYLESHEET))
         outcome.found = sum(bool(find.kind or is_file(find.url) or find.url.startswith(origin)) for find in counted)
+        found.finds += [find for find in fresh if kind_of(find.url) not in ("video", "audio")]
     outcome.finds = pack_finds(found)
 
 
@@ -97,7 +99,7 @@ def is_challenge(head: Head, body: bytes) -> bool:
     """Whether an answer that is not read as a page is a check for humans."""
     if head.headers.get("cf-mitigated") == "challenge":
         return True
-    problem = false_page(Document(body, "", answers.charset(head)), "", 0)
+    problem = false_page(Document(body, "", heads.charset(head)), "", 0)
     return problem is not None and problem.code == "blocked"
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from netrake.engine.admission import Admission
-from netrake.engine.answers import leads_to_sign_in
 from netrake.engine.harvest import Harvest
 from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.sign_ins import SignIns
 from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
+from netrake.fetch.heads import leads_to_sign_in
 from netrake.job.addresses import Address, State, hops
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem

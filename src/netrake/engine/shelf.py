@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from netrake.errors import NeedsYou
 from netrake.engine.drawing import why_not_drawn
+from netrake.errors import NeedsYou
 from netrake.recipes.book import Book, load_book
 from netrake.settings import Settings
 

@@ -25,7 +25,6 @@ from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import HOSTED, RECIPE, SEARCH, TURN, Area, Role, Way, Zone, wanted_as
 
-
 MOST_RESULT_PAGES = 100
 
 
@@ -86,7 +85,9 @@ class Steps:
             way = replace(way, zone=replace(way.zone, opens=network_of_name(name_of(way.zone.area.host))))
         key = key_of(call, redirects)
         verdict = self._reach.excluded(url) or way
-        return self._admission.offer(url, key, self._store.find(key), verdict, way, parent and parent.id, None, redirects)
+        return self._admission.offer(
+            url, key, self._store.find(key), verdict, way, parent.id if parent else None, None, redirects
+        )
 
     def order(self, address: Address) -> tuple[Plan, StepOrder] | StepResult:
         """The request for a call, or the call that must go in its place. Raises NeedsYou and UsageError."""
@@ -137,17 +138,16 @@ class Steps:
                 onward = call.redirected(result.location, address.status or 302)
                 address.target = self.offer(onward, way, address, address.redirects + 1).id
                 self._store.settle(address, State.LISTED)
-            self._offer_calls(address, replace(way, steps=way.steps + len(result.results)), result)
+            self._offer_calls(address, way, result)
             if self._gathering and way.zone.mode != SEARCH:
                 for url, verdict in self._gathering.from_step(way, result):
                     self._offer_file(address, way, url, verdict)
 
     def _offer_calls(self, address: Address, way: Way, result: StepResult) -> None:
-        """In a search, a way's steps count the engine's results so far."""
         pages = self._settings.listing_pages
         for index, each in enumerate(result.calls, len(result.files) + len(result.links) + 1):
             if way.zone.mode == SEARCH:
-                if not each.next_page or (way.steps < self._settings.results and each.call.page <= MOST_RESULT_PAGES):
+                if not each.next_page or (each.call.page <= MOST_RESULT_PAGES and self._wants_results(address)):
                     self.offer(each.call, way, address)
             elif not each.next_page:
                 # A call that stands in for this one, such as a token's, keeps its place.
@@ -155,6 +155,16 @@ class Steps:
                 self.offer(each.call, way if alone else way.at(index), address)
             elif not 0 < pages < each.call.page:
                 self.offer(each.call, way if way.place % TURN else replace(way, place=way.place + TURN), address)
+
+    def _wants_results(self, address: Address) -> bool:
+        """Whether an engine's pages up to this one hold too few."""
+        from netrake.recipes.fusion import distinct
+
+        results = result_of(self._store.db, address.id).results
+        while address.parent:
+            address = self._store.get(address.parent)
+            results += result_of(self._store.db, address.id).results
+        return len(distinct(results)) < self._settings.results
 
     def _offer_file(self, step: Address, way: Way, url: str, verdict: Way | Refusal) -> None:
         key = self._reach.key(url)

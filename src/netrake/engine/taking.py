@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from netrake.engine import answers
 from netrake.engine.messages import Downloading, Outcome, Purpose, Take, Visit
+from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.fetch.local import LocalBody, media_type_of, path_of
@@ -127,7 +127,7 @@ class Taker:
     async def _take(
         self, take: Take, url: str, head: Head | None, body: Body, partial: Partial, size: int | None
     ) -> Taken:
-        media_type = answers.media_type(head) if head else media_type_of(url)
+        media_type = heads.media_type(head) if head else media_type_of(url)
         pieces, start = [], partial.start
         while len(start) < ENOUGH_TO_SNIFF and (piece := await body.piece()):
             pieces.append(piece)
@@ -177,19 +177,19 @@ class Taker:
 
 def _is_packed(head: Head, url: str) -> bool:
     """Some servers declare a .gz file's own packing as that of the answer. Browsers then keep it as it is."""
-    own = "gzip" in head.coding.lower() and (ending_of(url) in ("gz", "tgz") or "gzip" in answers.media_type(head))
+    own = "gzip" in head.coding.lower() and (ending_of(url) in ("gz", "tgz") or "gzip" in heads.media_type(head))
     return head.coding.lower() not in ("", "identity") and not own
 
 
 def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, start: bytes) -> None:
     due = take.kind or take.hint
     is_page = sniffed == "pages" or (
-        media_type in answers.PAGE_TYPES and not sniffed and b"\0" not in start[:ENOUGH_TO_SNIFF]
+        media_type in heads.PAGE_TYPES and not sniffed and b"\0" not in start[:ENOUGH_TO_SNIFF]
     )
-    if is_page and (media_type in answers.PAGE_TYPES or ending_of(url) not in _MAY_HOLD_HTML) and due != "pages":
+    if is_page and (media_type in heads.PAGE_TYPES or ending_of(url) not in _MAY_HOLD_HTML) and due != "pages":
         if due:
             raise FetchFailed(Problem("not_a_file", f"a web page came where a file ({due}) was due"))
-        if media_type in answers.PAGE_TYPES or not kind_of_type(media_type):
+        if media_type in heads.PAGE_TYPES or not kind_of_type(media_type):
             raise FetchFailed(Problem("page", "it was asked for in case it was a file"))
     if not start and due in ("pictures", "video", "audio"):
         raise FetchFailed(Problem("not_a_file", "the answer is empty"))

@@ -8,10 +8,10 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from netrake.engine import answers
 from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.taking import Taker
+from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_from, head_of
 from netrake.fetch.local import read_file
@@ -105,11 +105,13 @@ class Visitor:
                 received = await answer.read(largest)
                 seconds = time.perf_counter() - started
                 await asyncio.sleep(0)  # answers that came together are read together, which suits the CPU's caches
-                await self._read(visit, outcome, head, received, body := decode(received, head.coding, largest), seconds)
+                await self._read(
+                    visit, outcome, head, received, body := decode(received, head.coding, largest), seconds
+                )
                 if visit.draw and outcome.record:
                     return await self._drawn(visit, visit.draw, outcome, head, body)
             else:
-                outcome.other = None if visit.purpose is Purpose.CHECK else answers.media_type(head)
+                outcome.other = None if visit.purpose is Purpose.CHECK else heads.media_type(head)
                 await answer.discard()
         finally:
             answer.close()
@@ -132,9 +134,9 @@ class Visitor:
         from netrake.engine.step_visit import read_answer
 
         head, limit = answer.head, self.brief.max_page_size
-        outcome.retry_after = answers.retry_after(head, time.time())
-        body = b"" if head.status in answers.REDIRECTS else decode(await answer.read(limit), head.coding, limit)
-        if visit.draw and head.status < 300 and answers.is_page(head, body) and not is_challenge(head, body):
+        outcome.retry_after = heads.retry_after(head, time.time())
+        body = b"" if head.status in heads.REDIRECTS else decode(await answer.read(limit), head.coding, limit)
+        if visit.draw and head.status < 300 and heads.is_page(head, body) and not is_challenge(head, body):
             from netrake.engine.drawn_visit import as_bytes
 
             if (rendered := await self._browser().render(visit, visit.draw, outcome, head, body)) is None:
@@ -147,14 +149,14 @@ class Visitor:
     async def _refused(self, visit: Visit, outcome: Outcome, answer: "Answer") -> None:
         """A redirect or an error."""
         head, start = answer.head, b""
-        outcome.retry_after = answers.retry_after(head, time.time())
-        if head.status in answers.MAY_CHALLENGE and visit.purpose is not Purpose.POLICY and answers.may_be_page(head):
+        outcome.retry_after = heads.retry_after(head, time.time())
+        if head.status in heads.MAY_CHALLENGE and visit.purpose is not Purpose.POLICY and heads.may_be_page(head):
             start = await answer.read(LARGEST_ERROR_PAGE, cut=True)
         await answer.discard()
-        if head.status in answers.REDIRECTS:
-            outcome.location = answers.location(head, visit.request.url)
+        if head.status in heads.REDIRECTS:
+            outcome.location = heads.location(head, visit.request.url)
         else:
-            outcome.problem = answers.error_of(head, is_challenge(head, _start_of(head, start)))
+            outcome.problem = heads.error_of(head, is_challenge(head, _start_of(head, start)))
 
     async def _read(
         self, visit: Visit, outcome: Outcome, head: Head | None, received: bytes, body: bytes, seconds: float
@@ -178,9 +180,9 @@ async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
         return head.status == 416 and partial.head is not None
     if head.status == 206 or visit.purpose is Purpose.FILE or (visit.take and visit.take.kind):
         return True
-    if not answers.may_be_page(head):
+    if not heads.may_be_page(head):
         return True
-    return not head.coding and not answers.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
+    return not head.coding and not heads.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
 
 
 def _start_of(head: Head, received: bytes) -> bytes:
@@ -191,10 +193,10 @@ def _start_of(head: Head, received: bytes) -> bytes:
 
 
 def _is_to_be_read(visit: Visit, head: Head) -> bool:
-    if visit.purpose is Purpose.ROOT and answers.may_be_sitemap(head, visit.request.url):
+    if visit.purpose is Purpose.ROOT and heads.may_be_sitemap(head, visit.request.url):
         return True
     return visit.purpose in (Purpose.SITEMAP, Purpose.STYLE) or (
-        visit.purpose <= Purpose.ROOT and answers.may_be_page(head)
+        visit.purpose <= Purpose.ROOT and heads.may_be_page(head)
     )
 
 

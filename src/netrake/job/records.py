@@ -52,7 +52,9 @@ def problem_of(address: Address, retryable: bool = False) -> Problem:
     return Problem(code, REASONS[code].meaning + (f" ({address.detail})" if address.detail else ""))
 
 
-def _spliced(url: str, landed: str, root: str, depth: int, retries: int, record: bytes, search: str | None = None) -> bytes:
+def _spliced(
+    url: str, landed: str, root: str, depth: int, retries: int, record: bytes, search: str | None = None
+) -> bytes:
     start: dict[str, Any] = {"ok": True, "url": url, "landed": landed, "root": root, "depth": depth}
     if retries:
         start["retries"] = retries

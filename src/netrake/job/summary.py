@@ -51,7 +51,9 @@ class LeftOut(NamedTuple):
 class Summary:
     job: str  # as typed in a command; empty for a temporary one
     status: Status
-    ending: str  # done, parked, needs-you, interrupted, finished-before, replayed, or the flag of the limit that was met
+    ending: (
+        str  # done, parked, needs-you, interrupted, finished-before, replayed, or the flag of the limit that was met
+    )
     seconds: float
     skipped: list[Tally] = field(default_factory=list)
     failed: list[Tally] = field(default_factory=list)
@@ -115,7 +117,9 @@ class Summary:
         elif self.ending == "done":
             yield f"Done in {duration(self.seconds)}: {counts}."
         else:
-            how = {"interrupted": "Interrupted", "parked": "Stopped", "needs-you": "Paused"}.get(self.ending, f"Stopped at {self.ending}")
+            how = {"interrupted": "Interrupted", "parked": "Stopped", "needs-you": "Paused"}.get(
+                self.ending, f"Stopped at {self.ending}"
+            )
             yield f"{how} after {duration(self.seconds)}: {counts}, {status.queued:,} still queued."
         for heading, tallies in (("Failed", self.failed), ("Skipped", self.skipped)):
             if tallies:

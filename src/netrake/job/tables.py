@@ -113,12 +113,13 @@ _PAGE = "coalesce((SELECT url FROM addresses WHERE id = a.parent), (SELECT page 
 _ROOT = "coalesce(nullif(a.root, ''), a.url)"
 
 _ENGINES = "(SELECT group_concat(value, ', ') FROM json_each(engines))"
+_RESULT = "(SELECT {} FROM results WHERE url = a.root)"
 _FILES = {
     "url": "coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url)", "root": _ROOT,
     "page": f"coalesce(page, {_PAGE})",
     **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
     "landed": "iif(a.asked, a.url, NULL)",
-    **{name: f"(SELECT {part} FROM results WHERE url = a.root)" for name, part in zip(flat.SEARCHED, ("keyword", _ENGINES, "rank"), strict=True)},
+    "keyword": _RESULT.format("keyword"), "engines": _RESULT.format(_ENGINES), "rank": _RESULT.format("rank"),
     "title": "title", "markdown": "markdown", "note": "note",
 }  # fmt: skip
 _OF_DOCUMENTS = ("title", "markdown", "note")

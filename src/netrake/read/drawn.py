@@ -1,9 +1,13 @@
-"""Whether a page's HTML is only the shell that a script draws into."""
+"""Pages that a script draws: telling their empty shells, and finding their routes."""
 
 import re
 
+from ada_url import join_url
+
 from netrake.read.document import Document, squash
+from netrake.read.links import LONGEST_TEXT, Links, resolve
 from netrake.read.signs import shown_text
+from netrake.scope.address import LONGEST, is_route
 
 _MOST_LINKS = 40  # a shell may come with its menu and footer
 _FEW_LINKS = 5
@@ -17,6 +21,18 @@ _UNSEEN = (
 )
 _MOST_UNSEEN = 20  # each costs a pass over the text
 _WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
+
+
+def read_routes(document: Document) -> Links:
+    """Links to an application's views, such as #/one, which are pages only where scripts run."""
+    routes = Links()
+    for anchor in document.tree.select('a[href*="#/"], a[href*="#!"]'):
+        reference, _, fragment = (anchor.attr("href") or "").partition("#")
+        if is_route(fragment) and (url := resolve(document.base, reference)):
+            routes.urls.append(join_url(url, "#" + fragment[:LONGEST]))
+            routes.texts.append(squash(anchor.text)[:LONGEST_TEXT])
+            routes.rels.append("")
+    return routes
 
 
 def looks_script_drawn(document: Document, links: int) -> bool:

@@ -81,8 +81,9 @@ class StepResult(Struct, omit_defaults=True):
     def described(self) -> str:
         if self.problem or self.location:
             return f"{self.problem.message} ({self.problem.code})" if self.problem else f"redirect to {self.location}"
-        found = {"file": self.files, "link": self.links, "result": self.results, "further step": self.calls}
-        return ", ".join(counted(len(things), noun) for noun, things in found.items() if things) or "nothing more"
+        counts = map(len, (self.files, self.links, self.results, self.calls))
+        found = zip(counts, ("file", "link", "result", "further step"), strict=True)
+        return ", ".join(counted(count, noun) for count, noun in found if count) or "nothing more"
 
 
 def token_name(recipe: str, token: str) -> str:

@@ -1,6 +1,6 @@
 """Why an answer to a step is of no use."""
 
-from netrake.engine import answers
+from netrake.fetch import heads
 from netrake.fetch.exchange import Head
 from netrake.read.document import squash
 from netrake.read.signs import false_page
@@ -41,13 +41,13 @@ def problem_of_sign(call: Call, sign: str, said: str, head: Head) -> Problem:
     code, meaning = _MEANINGS[sign]
     retryable = sign == "busy"
     if sign == "error" and head.status >= 400:  # an API explains its 404 and 429 where it explains any error
-        by_status = answers.error_of(head, False)
+        by_status = heads.error_of(head, False)
         code, retryable = _code_of(head, by_status), by_status.retryable
     return problem(call, code, meaning if said in ("", "true") else f"{meaning} ({said})", retryable)
 
 
 def problem_of_status(call: Call, head: Head, answer: Answer) -> Problem:
-    found = answers.error_of(head, head.status in answers.MAY_CHALLENGE and _is_challenge(answer))
+    found = heads.error_of(head, head.status in heads.MAY_CHALLENGE and _is_challenge(answer))
     return problem(call, _code_of(head, found), found.message, found.retryable)
 
 

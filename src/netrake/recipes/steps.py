@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 from msgspec import structs
 from turbohtml import Element
 
-from netrake.engine import answers
+from netrake.fetch import heads
 from netrake.fetch.exchange import Head
 from netrake.read.document import squash
 from netrake.recipes import signs
@@ -40,7 +40,7 @@ def read_step(
     """`call`, `url` and `hidden` are the plan's `call`, `shown_url` and `hidden`. `kinds` are the wanted files."""
     hidden = list(hidden)
     headers = {name: without_secrets(value.encode(), hidden).decode() for name, value in head.headers.items()}
-    answer = Answer(url, without_secrets(body, hidden), headers, answers.charset(head))
+    answer = Answer(url, without_secrets(body, hidden), headers, heads.charset(head))
     scope = Scope(answer, answer, values_of(call) | {"url": url, "status": str(head.status)})
     try:
         return _read(recipe, call, structs.replace(head, headers=headers), scope, kinds)
@@ -67,7 +67,7 @@ def _read(recipe: Recipe, call: Call, head: Head, scope: Scope, kinds: Collectio
         return StepResult(calls=[_again(call)], secrets=dropped)
     if sign:
         return StepResult(problem=signs.problem_of_sign(call, sign, said, head))
-    redirect = head.status in answers.REDIRECTS
+    redirect = head.status in heads.REDIRECTS
     if redirect and step.follow:
         if location := web_address(head.headers.get("location"), scope.answer.url):
             return StepResult(location=location)

@@ -78,5 +78,7 @@ def wanted_as(ways: list[Way]) -> Role:
         return ways[0].zone.role
     roles = {way.zone.role for way in ways}
     return next(
-        role for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.STEP, Role.CHECK) if role in roles
+        role
+        for role in (Role.ROOT, Role.SITEMAP, Role.PAGE, Role.STYLE, Role.FILE, Role.STEP, Role.CHECK)
+        if role in roles
     )

@@ -121,8 +121,12 @@ async def read_reply(answer: Answer, limit: int) -> Reply:
         body = decode(await answer.piece(), head.coding, limit, cut=True)  # it never ends; the page will ask again
     else:
         body = decode(await answer.read(limit), head.coding, limit)
+    return Reply(head.status, fields_of(head), body)
+
+
+def fields_of(head: Head) -> list[tuple[str, str]]:
     fields = [(name, value.replace("\n", ", ")) for name, value in head.headers.items() if name not in _NOT_PASSED]
-    return Reply(head.status, fields + [("set-cookie", value) for value in head.cookies], body)
+    return fields + [("set-cookie", value) for value in head.cookies]
 
 
 def _may_keep(head: Head) -> bool:

@@ -1,34 +1,30 @@
-"""A request drawn in a browser. One navigation is one request: where it leads is returned, never followed."""
+"""A page drawn in a browser. Where its script leads is returned, never followed."""
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
 
 from msgspec import Struct, structs
 from playwright.async_api import Error
 
-from netrake.engine import answers
+from netrake.fetch import heads
 from netrake.fetch.browser import jar
 from netrake.fetch.browser.chromium import Chromium, first_line
 from netrake.fetch.browser.load import Load
-from netrake.fetch.browser.relay import LARGEST, Relay, Reply, opened_by, read_reply
+from netrake.fetch.browser.relay import LARGEST, Relay, Reply, fields_of, opened_by
 from netrake.fetch.browser.tab import CRASHED, Tab
-from netrake.fetch.cookies import SiteCookies
 from netrake.fetch.exchange import Connection, FetchFailed, Head, Request
 from netrake.reasons import Problem
-from netrake.scope.address import WEB
 
 USES_OF_A_TAB = 200  # a tab's memory and storage grow with use
 _MOST_NOTES = 3
 
 
 class Rendered(Struct):
-    head: Head
-    html: str = ""  # empty for a redirect, and for what is not a page
-    location: str | None = None  # where an HTTP redirect or the page's script leads
-    cookies: jar.Changes = {}  # every change to this site's cookies, those in `head` included
-    loaded: list[str] = []  # the media that the page asked for, and its pictures if the browser lists them
-    note: str | None = None  # why the page may not be whole
+    html: str
+    location: str | None  # where the page's script leads
+    cookies: jar.Changes  # every change to this site's cookies
+    loaded: list[str]  # the media that the page asked for, and its pictures if the browser lists them
+    note: str  # why the page may not be whole
 
 
 class Browser:
@@ -53,52 +49,31 @@ class Browser:
         self._turns = asyncio.Semaphore(tabs)
         self._idle: list[Tab] = []
 
-    async def render(
+    async def draw(
         self,
         request: Request,
+        head: Head,
+        body: bytes,
         cookies: bytes | None = None,
         scrolls: int = 0,
         may_load: Callable[[str], bool] = lambda url: True,
     ) -> Rendered:
-        """`cookies` is the dump of the site's jar. Raises FetchFailed."""
-        if not request.url.startswith(WEB):
-            raise FetchFailed(Problem("refused_address", "the browser opens only http: and https: addresses"), False)
-        head, document = await self._fetch(request, cookies)
-        rendered = Rendered(head, cookies={request.url.partition("#")[0]: head.cookies} if head.cookies else {})
-        if head.status in answers.REDIRECTS:
-            rendered.location = answers.location(head, request.url)
-        elif document:
-            opens = opened_by(head, request.opens, self._allow_private)
-            load = Load(self._relay, structs.replace(request, opens=opens), cookies, may_load, document)
-            async with self._turns:
-                rendered.html, rendered.cookies = await self._draw(load, scrolls)
-            rendered.location, rendered.loaded = load.location, list(load.loaded)
-            rendered.note = "; ".join(list(load.notes)[-_MOST_NOTES:]) or None
-        return rendered
+        """Draw the page that came for a request. `cookies` is the dump of the site's jar. Raises FetchFailed."""
+        # With a type left unstated, Chromium might show something of its own instead.
+        kind = head.headers["content-type"] if "html" in heads.media_type(head) else "text/html"
+        fields = [field for field in fields_of(head) if field[0] != "content-type"]
+        document = Reply(200, [*fields, ("content-type", kind)], body)
+        opens = opened_by(head, request.opens, self._allow_private)
+        load = Load(self._relay, structs.replace(request, opens=opens), cookies, may_load, document)
+        async with self._turns:
+            html, changes = await self._draw(load, scrolls)
+        return Rendered(html, load.location, changes, list(load.loaded), "; ".join(list(load.notes)[-_MOST_NOTES:]))
 
     async def close(self) -> None:
         await self._chromium.close()
         while self._idle:
             await self._idle.pop().close()
         await self._relay.http.close()
-
-    async def _fetch(self, request: Request, cookies: bytes | None) -> tuple[Head, Reply | None]:
-        """The document comes before a tab is taken, so a failure, a redirect or a file costs none."""
-        url, headers = request.url.partition("#")[0], request.headers or {}
-        if cookies and "Cookie" not in headers and (cookie := SiteCookies(cookies).header(url)):
-            headers = {**headers, "Cookie": cookie}
-        with closing(await self._relay.http.open(structs.replace(request, url=url, headers=headers))) as answer:
-            head = answer.head
-            if head.status in answers.REDIRECTS or not answers.may_be_page(head):
-                await answer.discard()
-                return head, None
-            reply = await read_reply(answer, self._largest)
-        if not reply.body or not answers.is_page(head, reply.body):
-            return head, None
-        # With the real status, or a type left unstated, Chromium might show something of its own instead.
-        kind = head.headers["content-type"] if "html" in answers.media_type(head) else "text/html"
-        fields = [field for field in reply.fields if field[0] != "content-type"]
-        return head, Reply(200, [*fields, ("content-type", kind)], reply.body)
 
     async def _draw(self, load: Load, scrolls: int) -> tuple[str, jar.Changes]:
         tab = await self._idle_tab(load.opens) or Tab(self._connection, load.opens)
@@ -109,9 +84,8 @@ class Browser:
         except BaseException as error:
             crashed = tab.dead.done() or not tab.uses or "closed" in str(error)
             await tab.close()
-            if isinstance(error, Error | TimeoutError) or "from the driver" in str(
-                error
-            ):  # that one is a bare Exception
+            # The loss of Playwright's driver is a bare Exception.
+            if isinstance(error, Error | TimeoutError) or "from the driver" in str(error):
                 unread = Problem("unreadable", f"the browser could not read it ({first_line(error)})")
                 raise FetchFailed(CRASHED if crashed else unread) from error
             raise
