@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 import pytest
 from helpers import command, crawled, path_of
-from server import Answer, Site, page
+from server import Answer, Site, page, redirect
 
 from netrake.cli.commands import netrake as commands
 from netrake.job.database import blank
@@ -25,7 +25,8 @@ PAGES = {
     for path in sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")])
 }
 WITH_EXAMPLES = ["README.md", "docs/crawling.md", "docs/downloading.md", "docs/manners.md", "docs/tables.md"]
-REPORTS = {
+MORE_PAGES = {
+    "/about/index.html": redirect("/about/", 301),
     "/reports/": page("Reports", "plan.txt"),
     "/reports/plan.txt": Answer("The plan\n\nRake in autumn.", headers={"Content-Type": "text/plain"}),
 }
@@ -47,11 +48,13 @@ def flags_of(name):
 def example_com(request):
     """The sample site, with the other examples as its folders."""
     path = path_of(request.path)  # a proxy is sent the whole address
+    if path in MORE_PAGES:
+        return MORE_PAGES[path]
     name = path[1:] + "index.html" * path.endswith("/")
     for file in (EXAMPLES / "site" / name, EXAMPLES / name):
         if file.is_file():
             return Answer(file.read_bytes(), headers={"Content-Type": mimetypes.guess_type(file)[0]})
-    return REPORTS.get(path)
+    return None
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
