@@ -6,6 +6,7 @@ from apps import NAMES
 
 from netrake.engine.loop import new_loop
 from netrake.fetch.browser.finding import why_no_browser
+from netrake.fetch.cookies import SiteCookies
 from netrake.fetch.exchange import Connection, Network, Request
 from netrake.fetch.http import HttpFetcher
 
@@ -21,6 +22,8 @@ class Driver:
         self.browser = Browser(self.connection, path, tabs, pictures=pictures)
 
     async def draw(self, url, opens=Network.LOOPBACK, headers=None, **options):
+        if options.get("cookies"):
+            headers = {"Cookie": SiteCookies(options["cookies"]).header(url), **(headers or {})}
         request, http = Request(url, opens, headers), HttpFetcher(self.connection)
         try:
             answer = await http.open(request)

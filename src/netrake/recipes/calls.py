@@ -81,7 +81,7 @@ class StepResult(Struct, omit_defaults=True):
     def described(self) -> str:
         if self.problem or self.location:
             return f"{self.problem.message} ({self.problem.code})" if self.problem else f"redirect to {self.location}"
-        counts = map(len, (self.files, self.links, self.results, self.calls))
+        counts = len(self.files), len(self.links), len(self.results), len(self.calls)
         found = zip(counts, ("file", "link", "result", "further step"), strict=True)
         return ", ".join(counted(count, noun) for count, noun in found if count) or "nothing more"
 

@@ -24,7 +24,7 @@ class Rendered(Struct):
     location: str | None  # where the page's script leads
     cookies: jar.Changes  # every change to this site's cookies
     loaded: list[str]  # the media that the page asked for, and its pictures if the browser lists them
-    note: str  # why the page may not be whole
+    note: str | None  # why the page may not be whole
 
 
 class Browser:
@@ -67,7 +67,8 @@ class Browser:
         load = Load(self._relay, structs.replace(request, opens=opens), cookies, may_load, document)
         async with self._turns:
             html, changes = await self._draw(load, scrolls)
-        return Rendered(html, load.location, changes, list(load.loaded), "; ".join(list(load.notes)[-_MOST_NOTES:]))
+        note = "; ".join(list(load.notes)[-_MOST_NOTES:]) or None
+        return Rendered(html, load.location, changes, list(load.loaded), note)
 
     async def close(self) -> None:
         await self._chromium.close()
