@@ -6,9 +6,9 @@ from typing import Any
 
 from netrake.errors import UsageError
 from netrake.page import Page
-from netrake.read.document import Document
+from netrake.read.document import Document, TooManyTags
 from netrake.read.fields import Fields, load_fields
-from netrake.read.links import read_links
+from netrake.read.links import count_links
 from netrake.read.page import Wanted, read_page
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.scope.address import parse_typed
@@ -26,10 +26,13 @@ def extract(
 ) -> Page:
     """Read one page's HTML. Nothing is fetched; `url` is what relative addresses are resolved against."""
     wanted = Wanted(records, induce, None if fields is None else load_fields(fields), markdown)
-    document = _document(body, url)
+    try:
+        document = _document(body, url)
+    except TooManyTags as error:
+        return Page(False, url, error=error.problem)
     if respect_tdm and (place := reserved_by(False, "", document)):
         return Page(False, url, error=tdm_problem(place))
-    return Page(True, url, url, url, **read_page(document, len(read_links(document)[0].urls), wanted))
+    return Page(True, url, url, url, **read_page(document, count_links(document), wanted))
 
 
 def learn(pages: Iterable[bytes | str], want: Mapping[str, str]) -> Fields:
@@ -37,7 +40,11 @@ def learn(pages: Iterable[bytes | str], want: Mapping[str, str]) -> Fields:
     from netrake.read.learn import learn_fields
 
     bodies = [pages] if isinstance(pages, bytes | str) else pages
-    return learn_fields([_document(body, None) for body in bodies], {name: str(value) for name, value in want.items()})
+    try:
+        documents = [_document(body, None) for body in bodies]
+    except TooManyTags as error:
+        raise UsageError(f"Cannot learn from one of the pages: {error}.") from None
+    return learn_fields(documents, {name: str(value) for name, value in want.items()})
 
 
 def _document(body: bytes | str, url: str | None) -> Document:

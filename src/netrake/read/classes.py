@@ -1,19 +1,16 @@
 """A page's class names, gathered once so that many can be looked for at the cost of one walk of the tree."""
 
 from collections.abc import Container, Iterable
-from itertools import compress, repeat
-from typing import cast
+from itertools import compress
 
-from turbohtml import Element
-
-from netrake.read.document import Document
+from netrake.read.document import Document, attribute_of_each
 from netrake.read.once import once_a_page
 
 
 class Classes:
     def __init__(self, document: Document) -> None:
         self.elements = document.tree.select("[class], h1, time")  # the last two, so that they have a position
-        self.values = cast(list[str], list(map(Element.attr, self.elements, repeat("class"), repeat(""))))
+        self.values = attribute_of_each(self.elements, "class")
         self.distinct = list(set(self.values))
         self.text = "\0".join(self.distinct).lower()  # the parser lets no NUL into an attribute
 

@@ -1,20 +1,46 @@
 """A page parsed once. Every reader works from this tree and none may change it."""
 
+from itertools import repeat
+from typing import cast
+
 import turbohtml
 from ada_url import join_url
 from turbohtml import Element, Namespace
 
+from netrake.reasons import Problem
+
+# A tree takes about 200 bytes for each tag, however short. Few pages have more than 20,000 tags.
+MOST_TAGS = 1_000_000
+
+
+class TooManyTags(Exception):
+    """The page's tree would take too much memory."""
+
+    problem = Problem(
+        "too_large", f"the page has more than {MOST_TAGS:,} tags, which no setting allows; split it into smaller pages"
+    )
+
 
 def squash(text: str) -> str:
     """Text on one line, with single spaces."""
-    return " ".join(text.split())
+    text = text.strip()
+    # The plain space is the only printable one.
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+
+
+def attribute_of_each(elements: list[Element], name: str) -> list[str]:
+    """An empty string stands for a missing attribute."""
+    return cast("list[str]", list(map(Element.attr, elements, repeat(name), repeat(""))))
 
 
 class Document:
     """The tree, and the few facts about it that several readers need."""
 
     def __init__(self, body: bytes | str, url: str = "", charset: str | None = None) -> None:
-        """`charset` is what the Content-Type header stated, if anything."""
+        """`charset` is what the Content-Type header stated, if anything. Raises TooManyTags."""
+        # No tag is shorter than three characters, so usual pages need no counting.
+        if len(body) > 3 * MOST_TAGS and (body.count("<") if isinstance(body, str) else body.count(b"<")) > MOST_TAGS:
+            raise TooManyTags(TooManyTags.problem.message)
         self.url = url
         self.size = len(body)
         self.tree = _parse(body, charset)
@@ -26,9 +52,12 @@ class Document:
                 self.base = stated
 
         # An inline SVG has title elements of its own.
-        titles = (element for element in self.tree.select("title") if element.namespace is Namespace.HTML)
-        self.title_element: Element | None = next(titles, None)
-        self.title = squash(self.title_element.text) if self.title_element else ""
+        self.title_element: Element | None = None
+        self.title = ""
+        for element in self.tree.select("title"):
+            if element.namespace is Namespace.HTML:
+                self.title_element, self.title = element, squash(element.text)
+                break
 
         # Every meta tag with a name and content, in page order, as (lower-case name, content, element).
         self.metas: list[tuple[str, str, Element]] = []

@@ -3,16 +3,22 @@
 import codecs
 import re
 from functools import lru_cache
+from itertools import compress
 from urllib.parse import quote
 
 from ada_url import join_url
 from msgspec import Struct
+from turbohtml import Element
 
-from netrake.read.document import Document
+from netrake.read.document import Document, attribute_of_each, squash
 from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 
 LONGEST_TEXT = 300
 
+# Nine links in ten are a path from the root, or a whole address, in which the URL standard would change nothing.
+_KEPT = r"[\w/?&=+,;:@~-]*+"
+_PLAIN = rf"(?:https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)?+/(?!/){_KEPT}(?:(?:(?<!/)\.|%(?!2[eE])){_KEPT})*+"
+_NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)", re.ASCII)  # the parser lets no NUL into an attribute
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -26,33 +32,58 @@ class Links(Struct, array_like=True, gc=False):
 
 def read_links(document: Document) -> tuple[Links, list[str]]:
     """Each link to a web address (or, from a local page, to a file), and the hrefs as they were written."""
-    base, local = document.base, document.url.startswith("file:")
-    origin, folder = origin_of(base) + "/", base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
-    links, written = Links(), []
-    urls, texts, rels = links.urls, links.texts, links.rels
+    anchors, others, hrefs = _linking(document)
+    root, resolved = _resolve_unusual(hrefs, document)
+    urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
+    texts = [squash(anchor.text[: 10 * LONGEST_TEXT])[:LONGEST_TEXT] or _label(anchor) for anchor in anchors]
+    texts += map(_label, others)
+    rels = attribute_of_each(anchors + others, "rel")
+    if not all(urls):
+        urls, texts, rels, hrefs = [list(compress(column, urls)) for column in (urls, texts, rels, hrefs)]
+    return Links(urls, texts, rels), hrefs
 
-    found = [(element.attr("href"), element.text, element) for element in document.tree.select("a[href]")]
-    for element in document.tree.iter_elements(("area", "frame", "iframe", "link")):
-        if element.tag != "link" or element.attr("rel") in ("next", "prev"):
-            found.append((element.attr("src") or element.attr("href"), "", element))
-    for href, text, element in found:
-        if not href or href[0] == "#":
-            continue
-        if not href.isascii() and "?" in href:
-            href = _query_in_page_encoding(href, document)
-        # Giving the cache no more of the base than matters lets a site's menus be resolved once.
-        url = _resolve(
-            origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base, href, local
-        )
-        if url:
-            if not (text := " ".join(text[: 10 * LONGEST_TEXT].split())):
-                picture = element.select_one("img[alt]") or element
-                text = picture.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
-            urls.append(url)
-            texts.append(text[:LONGEST_TEXT])
-            rels.append(element.attr("rel") or "")
-            written.append(href)
-    return links, written
+
+def count_links(document: Document) -> int:
+    """How many `read_links` would give."""
+    hrefs = _linking(document)[2]
+    resolved = _resolve_unusual(hrefs, document)[1]
+    return len(hrefs) - list(map(resolved.get, hrefs)).count("")
+
+
+def _linking(document: Document) -> tuple[list[Element], list[Element], list[str]]:
+    """The anchors, the other elements that lead to a page, and the references of both."""
+    anchors = document.tree.select("a[href]")
+    others = [
+        element
+        for element in document.tree.iter_elements(("area", "frame", "iframe", "link"))
+        if element.tag != "link" or element.attr("rel") in ("next", "prev")
+    ]
+    hrefs = attribute_of_each(anchors, "href")
+    return anchors, others, hrefs + [element.attr("src") or element.attr("href") or "" for element in others]
+
+
+def _label(element: Element) -> str:
+    """What stands for the text of a link that has none."""
+    picture = element.select_one("img[alt]") or element
+    return (picture.attr("alt") or element.attr("aria-label") or element.attr("title") or "")[:LONGEST_TEXT]
+
+
+def _resolve_unusual(hrefs: list[str], document: Document) -> tuple[str, dict[str, str]]:
+    """What a plain path is joined to, and the address of each other reference: empty if it leads to no page."""
+    base, local = document.base, document.url.startswith("file:")
+    origin = origin_of(base) + "/"
+    root = (_resolve(origin, "/", False) or "")[:-1]
+    if root and len(root) + max(map(len, hrefs), default=0) <= LONGEST:
+        hrefs = _NOT_PLAIN.findall("\0".join(["", *hrefs]))
+    resolved = dict.fromkeys(hrefs, "")
+    folder = base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
+    for href in resolved:
+        if href and href[0] != "#":
+            # Giving the cache no more of the base than matters lets a site's menus be resolved once.
+            part = origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base
+            reference = _query_in_page_encoding(href, document) if not href.isascii() and "?" in href else href
+            resolved[href] = _resolve(part, reference, local) or ""
+    return root, resolved
 
 
 def read_refresh(document: Document) -> tuple[float, str] | None:

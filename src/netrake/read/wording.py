@@ -3,15 +3,14 @@
 import re
 from functools import lru_cache
 from html import unescape
-from itertools import chain
 
 from turbohtml import Element, Text
 
 from netrake.read.document import squash
 
-_SPACE = Text(" ")
 _BLOCKS = {"br", "div", "p", "li", "td", "th", "h1", "h2", "h3", "h4"}
-_MOST_STEPS = 5000  # nested elements are each read in turn, so a huge one gets the quick, rough reading
+# Nested elements are each read in turn, so the rest of a huge one gets the quick, rough reading.
+_MOST_PIECES, _DEEPEST = 10_000, 100
 _NOT_WORD = re.compile(r"[\W_]+")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|ul|li|h[1-6])(?: [^<>]*+)?/?>")
@@ -37,18 +36,23 @@ def shown_text(element: Element) -> str:
     """An element's text on one line, without that of scripts, styles and icons."""
     if not element.select_one("br, script, style, svg, div, p, li, td"):
         return squash(element.text)
-    pieces, waiting = [], [iter(element)]
-    for _ in range(_MOST_STEPS):
-        node = next(waiting[-1], None)
-        if isinstance(node, Text):
+    pieces: list[str] = []
+    _gather_text(element, pieces, 0)
+    return squash("".join(pieces))
+
+
+def _gather_text(element: Element, pieces: list[str], depth: int) -> None:
+    if depth > _DEEPEST or len(pieces) + len(element) > _MOST_PIECES:
+        pieces.append(element.text)
+        return
+    for node in element:
+        if type(node) is Text:
             pieces.append(node.data)
-        elif isinstance(node, Element) and node.tag not in ("script", "style", "svg"):
-            waiting.append(chain([_SPACE], node, [_SPACE]) if node.tag in _BLOCKS else iter(node))
-        elif node is None:
-            waiting.pop()
-            if not waiting:
-                return squash("".join(pieces))
-    return squash(element.text)
+        elif type(node) is Element and (tag := node.tag) not in ("script", "style", "svg"):
+            gap = " " if tag in _BLOCKS else ""
+            pieces.append(gap)
+            _gather_text(node, pieces, depth + 1)
+            pieces.append(gap)
 
 
 def fold(text: str) -> str:

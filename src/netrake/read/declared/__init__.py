@@ -1,7 +1,7 @@
 """The data that a page declares for machines, in every common format."""
 
 from netrake.read.declared.attributes import read_attributes
-from netrake.read.declared.items import Graph
+from netrake.read.declared.items import Graph, Item
 from netrake.read.declared.jsonld import read_jsonld
 from netrake.read.declared.microformats import read_microformats
 from netrake.read.declared.records import Flattener
@@ -16,7 +16,9 @@ class Declared:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.items = read_jsonld(document) + read_attributes(document) + read_microformats(document)
+        self.items: list[Item] = []
+        if document.tree.select_one("script, [class], [itemscope], [typeof]"):
+            self.items = read_jsonld(document) + read_attributes(document) + read_microformats(document)
         self.graph = Graph(self.items)
         sources = {item.source: None for item in self.items}
         for name, content, _ in document.metas:

@@ -31,7 +31,11 @@ _CLASSIC = {
 }
 # Style sheets use h- for heights, as in h-full, so only the published vocabularies count.
 _VOCABULARIES = "entry|card|event|product|review-aggregate|review|recipe|feed|cite|adr|geo|item|resume"
-_ROOT = re.compile(rf"h-(?:{_VOCABULARIES})\b")
+# One pattern for each first letter, as `re` skips quickly to a plain character. Each must start and end a class name.
+_ROOTS = [
+    re.compile(rf"{letter}(?<![^\s\0]{letter})(?:{rest})(?![^\s\0])")
+    for letter, rest in (("h", f"-(?:{_VOCABULARIES})|entry|product|review|recipe"), ("v", "card|event"))
+]
 _PROPERTY = re.compile(r"(?:p|u|dt|e)-[a-z]{3,}(?:-[a-z]+)*")
 
 
@@ -39,7 +43,7 @@ def read_microformats(document: Document) -> list[Item]:
     classes = classes_of(document)
     if not classes.text:
         return []
-    present = {*_ROOT.findall(classes.text), *(name for name in _CLASSIC if name in classes.text)}
+    present = {name for roots in _ROOTS for name in roots.findall(classes.text)}
     if not present:
         return []
     known = present.union(*(_CLASSIC[name][1] for name in present if name in _CLASSIC))

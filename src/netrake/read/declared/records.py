@@ -14,6 +14,9 @@ from netrake.read.wording import encodable, place, unescaped
 _DEEPEST = 6
 _MOST_PLACES = 2000  # a selector takes time in step with the element's siblings
 _VALUE_COST = 20
+_EMPTY: tuple[Any, ...] = (None, "", {}, [])
+
+Path = tuple[Any, ...]  # the ids of the items that hold a value, the outermost first
 
 
 class Flattener:
@@ -34,55 +37,85 @@ class Flattener:
                     yield self._record(item, next(inner, entry))
 
     def _record(self, item: Item, node: Node) -> Record:
-        fields = {}
-        for key, value, element in self._fields(node, "", (node.get("@id"),)):
-            if key != "@type":
-                fields[key] = Value(value, item.source, where=self._place(element or item.element))
-        return Record(encodable(next(iter(types_of(node)), item.source)), fields)
+        found: dict[str, Any] = {}
+        elements: dict[str, Element] = {}
+        self._flatten(node, "", (node.get("@id"),), found, elements)
+        found.pop("@type", None)
+        source = item.source
+        where = self._place(item.element) if len(elements) < len(found) else ""
+        fields = {
+            key: Value(value, source, "", self._place(elements[key]) if key in elements else where)
+            for key, value in found.items()
+        }
+        return Record(encodable(next(iter(types_of(node)), source)), fields)
 
-    def _fields(self, node: Node, prefix: str, path: tuple[Any, ...]) -> Iterator[tuple[str, Any, Element | None]]:
-        """One nested item gives dotted names; several stay a list of objects, so that each keeps its own values."""
-        for name in node:
+    def _flatten(self, node: Node, prefix: str, path: Path, found: Node, elements: dict[str, Element]) -> None:
+        """Add the node's values to `found`, and to `elements` the places of those that have one of their own.
+
+        One nested item gives dotted names; several stay a list of objects, so that each keeps its own values.
+        """
+        for name, stated in node.items():
             if self.budget <= 0:
                 return
-            key = prefix + encodable(name)
-            values = types_of(node) if name == "@type" else self.graph.values(node, name, None)
-            self.budget -= len(key) + _VALUE_COST * (1 + len(values))
-            if name in ("@context", "@graph"):
+            key = prefix + (name if name.isascii() else encodable(name))
+            self.budget -= len(key) + 2 * _VALUE_COST
+            if name == "@context" or name == "@graph":
                 continue
-            if len(values) == 1 and isinstance(values[0], dict):
-                yield from self._inner(values[0], key + ".", path)
-            elif found := [plain for value in values if (plain := self._plain(value, path)) not in (None, "", {}, [])]:
-                element = values[0].element if isinstance(values[0], Leaf) else None
-                yield key, found[0] if len(found) == 1 else found, element
+            if type(stated) is str and (name != "@type" or stated.isalnum()):  # by far the commonest case
+                self.budget -= len(stated)
+                if text := stated.strip() if stated.isascii() and "&" not in stated else _cleaned(stated):
+                    found[key] = text
+                continue
+            values = types_of(node) if name == "@type" else self.graph.values(node, name, None)
+            if len(values) != 1:
+                self.budget -= _VALUE_COST * len(values)
+                kept = [plain for value in values if (plain := self._plain(value, path)) not in _EMPTY]
+                if not kept:
+                    continue
+                found[key] = kept[0] if len(kept) == 1 else kept
+            elif isinstance(values[0], dict):
+                self._flatten_inner(values[0], key + ".", path, found, elements)
+            elif (plain := self._plain(values[0], path)) not in _EMPTY:
+                found[key] = plain
+            else:
+                continue
+            if isinstance(values[0], Leaf):
+                elements[key] = values[0].element
 
-    def _inner(self, node: Node, prefix: str, path: tuple[Any, ...]) -> Iterator[tuple[str, Any, Element | None]]:
+    def _flatten_inner(self, node: Node, prefix: str, path: Path, found: Node, elements: dict[str, Element]) -> None:
         name = node.get("@id")
         if isinstance(name, str) and name in path:  # a reference back to an item that holds this one
             node = {"@id": name}
         if len(path) <= _DEEPEST:
-            yield from self._fields(node, prefix, (*path, name))
+            self._flatten(node, prefix, (*path, name), found, elements)
 
-    def _plain(self, value: Any, path: tuple[Any, ...]) -> Any:
+    def _plain(self, value: Any, path: Path) -> Any:
         if self.budget <= 0:
             return None
         if isinstance(value, Leaf):
             text = encodable(value.read())
             self.budget -= len(text) if value.attribute else len(value.element.html)
             return self.document.absolute(text) if value.is_address else text
+        if isinstance(value, dict):
+            found: Node = {}
+            self._flatten_inner(value, "", path, found, {})
+            return found
         if isinstance(value, Number):
             return float(value) if isfinite(float(value)) else None
         if isinstance(value, str):
             self.budget -= len(value)
-            return encodable(unescaped(value).strip())
-        if isinstance(value, dict):
-            return {key: inner for key, inner, _ in self._inner(value, "", path)}
+            return _cleaned(value)
         if isinstance(value, list):
             self.budget -= _VALUE_COST * len(value)
             return [self._plain(inner, (*path, None)) for inner in value] if len(path) <= _DEEPEST else None
         return value
 
     def _place(self, element: Element) -> str:
-        if element not in self.places and len(self.places) < _MOST_PLACES:
-            self.places[element] = place(element)
-        return self.places.get(element, "")
+        where = self.places.get(element)
+        if where is None and len(self.places) < _MOST_PLACES:
+            where = self.places[element] = place(element)
+        return where or ""
+
+
+def _cleaned(text: str) -> str:
+    return encodable(unescaped(text).strip())

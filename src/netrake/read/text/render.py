@@ -17,7 +17,8 @@ from netrake.read.text.tables import fill_spans, open_layout_tables
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 UNREADABLE = "script, style, template, svg"
 
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f]")
+_ODD_SPACES = "\xa0\u2028\u2029\u202f" + "".join(map(chr, range(0x2000, 0x200B)))
+_ODD_SPACE = re.compile(f"[{_ODD_SPACES}]")
 _LINE_BREAK = re.compile(r"(?<!\\)<br>|\n")
 _FENCE = re.compile(r"[-> \d.]*+(`{3,}+)[^`]*+")
 _POINTLESS_IF_EMPTY = HEADINGS | {"li", "blockquote", "table", "pre", "code"}
@@ -33,7 +34,10 @@ def _marked(mark: str) -> Callable[[Element, str], str]:
             return line
         return line.replace(text, f"{mark}{text}{mark}", 1)
 
-    return lambda _, inner: "  \n".join(map(wrap, _LINE_BREAK.split(inner)))
+    def write(_: Element, inner: str) -> str:
+        return "  \n".join(map(wrap, _LINE_BREAK.split(inner))) if "\n" in inner or "<br>" in inner else wrap(inner)
+
+    return write
 
 
 _STYLE = Markdown(
@@ -62,10 +66,12 @@ def element_markdown(element: Element, document: Document) -> str:
 
 def render(root: Element, document: Document) -> str:
     """Markdown for what is inside `root`, which must be a copy: it is changed on the way."""
-    for node in text_nodes(root):
-        text = node.data
-        if not text.isascii() and _ODD_SPACE.search(text):
-            node.data = _ODD_SPACE.sub(" ", text)
+    whole = root.text
+    if any(space in whole for space in _ODD_SPACES):
+        for node in text_nodes(root):
+            text = node.data
+            if not text.isascii() and _ODD_SPACE.search(text):
+                node.data = _ODD_SPACE.sub(" ", text)
     for element in list(root.iter_elements(_POINTLESS_IF_EMPTY)):
         if _is_empty(element):
             element.extract()

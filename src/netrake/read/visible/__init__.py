@@ -16,8 +16,8 @@ _SMALL = 4096
 _MARKED = '[class], time, [rel], [href*="/aut"]'
 # Each branch opens with a plain character, which lets `re` skip quickly to the places worth trying.
 _TEXT_CUES = re.compile(
-    r"[:：$€£¥₹/.年년bBvVpPAESUC-]"
-    r"(?:(?<=[:：$€£¥₹年년])|(?<=\d[-/.])\d|(?<=[bB])[yY]\b|(?<=[vV])on\b|(?<=[pP])[ao]r\b|(?<=A)ut|(?<=[ESUC])[A-Z]{2})"
+    r"-(?<=\d-)\d|/(?<=\d/)\d|\.(?<=\d\.)\d|p[ao]r\b|P[ao]r\b|b[yY]\b|B[yY]\b|von\b|Von\b|Aut"
+    r"|E[A-Z]{2}|S[A-Z]{2}|U[A-Z]{2}|C[A-Z]{2}|:|：|\$|€|£|¥|₹|年|년"
 )
 _YEAR = re.compile(r" (?:19|20)\d\d(?!\d)")
 
