@@ -16,9 +16,11 @@ from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 LONGEST_TEXT = 300
 
 # Nine links in ten are a path from the root, or a whole address, in which the URL standard would change nothing.
-_KEPT = r"[\w/?&=+,;:@~-]*+"
-_PLAIN = rf"(?:https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)?+/(?!/){_KEPT}(?:(?:(?<!/)\.|%(?!2[eE])){_KEPT})*+"
-_NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)", re.ASCII)  # the parser lets no NUL into an attribute
+# The counts keep such an address far shorter than the longest that is allowed.
+_KEPT = r"[A-Za-z0-9_/?&=+,;:@~-]{0,300}+"
+_HOST = r"(?:(?!xn--)[a-z0-9-]{1,63}+\.){1,8}+[a-z]{1,63}+"
+_PLAIN = rf"(?:https?://{_HOST}|)/(?!/){_KEPT}(?:(?:\.(?<!/\.)|%(?!2[eE])){_KEPT}){{0,10}}+"
+_NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)")  # the parser lets no NUL into an attribute
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -33,9 +35,18 @@ class Links(Struct, array_like=True, gc=False):
 def read_links(document: Document) -> tuple[Links, list[str]]:
     """Each link to a web address (or, from a local page, to a file), and the hrefs as they were written."""
     anchors, others, hrefs = _linking(document)
-    root, resolved = _resolve_unusual(hrefs, document)
-    urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
-    texts = [squash(anchor.text[: 10 * LONGEST_TEXT])[:LONGEST_TEXT] or _label(anchor) for anchor in anchors]
+    root = _root(document)
+    if resolved := _resolve_each(_unusual(hrefs, root), document):
+        urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
+    else:
+        urls = [root + href if href[0] == "/" else href for href in hrefs]
+    texts = [
+        # Most texts need no squashing, and here the call would cost more than finding that out.
+        text
+        if 0 < len(text := anchor.text.strip()) <= LONGEST_TEXT and "  " not in text and text.isprintable()
+        else squash(text[: 10 * LONGEST_TEXT])[:LONGEST_TEXT] or _label(anchor)
+        for anchor in anchors
+    ]
     texts += map(_label, others)
     rels = attribute_of_each(anchors + others, "rel")
     if not all(urls):
@@ -46,8 +57,8 @@ def read_links(document: Document) -> tuple[Links, list[str]]:
 def count_links(document: Document) -> int:
     """How many `read_links` would give."""
     hrefs = _linking(document)[2]
-    resolved = _resolve_unusual(hrefs, document)[1]
-    return len(hrefs) - list(map(resolved.get, hrefs)).count("")
+    unusual = _unusual(hrefs, _root(document))
+    return len(hrefs) - list(map(_resolve_each(unusual, document).get, unusual)).count("")
 
 
 def _linking(document: Document) -> tuple[list[Element], list[Element], list[str]]:
@@ -68,22 +79,30 @@ def _label(element: Element) -> str:
     return (picture.attr("alt") or element.attr("aria-label") or element.attr("title") or "")[:LONGEST_TEXT]
 
 
-def _resolve_unusual(hrefs: list[str], document: Document) -> tuple[str, dict[str, str]]:
-    """What a plain path is joined to, and the address of each other reference: empty if it leads to no page."""
-    base, local = document.base, document.url.startswith("file:")
-    origin = origin_of(base) + "/"
-    root = (_resolve(origin, "/", False) or "")[:-1]
-    if root and len(root) + max(map(len, hrefs), default=0) <= LONGEST:
-        hrefs = _NOT_PLAIN.findall("\0".join(["", *hrefs]))
+def _root(document: Document) -> str:
+    """What a plain path is joined to; empty unless the page has a web address."""
+    return (_resolve(origin_of(document.base), "/", False) or "")[:-1]
+
+
+def _unusual(hrefs: list[str], root: str) -> list[str]:
+    """The references that need the URL parser."""
+    return _NOT_PLAIN.findall("\0".join(["", *hrefs])) if 0 < len(root) < LONGEST // 2 else hrefs
+
+
+def _resolve_each(hrefs: list[str], document: Document) -> dict[str, str]:
+    """The address of each reference; empty if it leads to no page."""
     resolved = dict.fromkeys(hrefs, "")
-    folder = base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
+    if not resolved:
+        return resolved
+    base, local = document.base, document.url.startswith("file:")
+    origin, folder = origin_of(base) + "/", base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
     for href in resolved:
         if href and href[0] != "#":
             # Giving the cache no more of the base than matters lets a site's menus be resolved once.
             part = origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base
             reference = _query_in_page_encoding(href, document) if not href.isascii() and "?" in href else href
             resolved[href] = _resolve(part, reference, local) or ""
-    return root, resolved
+    return resolved
 
 
 def read_refresh(document: Document) -> tuple[float, str] | None:

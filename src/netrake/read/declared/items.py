@@ -9,6 +9,8 @@ from netrake.read.wording import shown_text
 
 Node = dict[str, Any]
 
+_WRAPPERS = ("@value", "@list", "@set")
+
 
 class Number(str):
     """A JSON number with a fraction, as written: 19.90 keeps its zero, and 1.299 is known not to be grouped."""
@@ -63,7 +65,10 @@ def as_list(value: Any) -> list[Any]:
 
 
 def types_of(node: Node) -> list[str]:
-    return [short_name(name) for name in as_list(node.get("@type")) if isinstance(name, str) and name]
+    stated = node.get("@type")
+    if type(stated) is str and stated.isalnum():
+        return [stated]
+    return [short_name(name) for name in as_list(stated) if isinstance(name, str) and name]
 
 
 class Graph:
@@ -101,8 +106,12 @@ class Graph:
     def values(self, node: Node, name: str, limit: int | None = 50) -> list[Any]:
         """A property's first values, with references followed and `@value` and `@list` wrappers taken off."""
         stated = node.get(name)
+        if stated is None:
+            return []
         if isinstance(stated, str):
             return [stated]
+        if type(stated) is dict and stated.keys().isdisjoint(_WRAPPERS):
+            return [self.resolve(stated)]
         found = []
         for value in as_list(stated)[:limit]:
             if not isinstance(value, dict):

@@ -55,7 +55,7 @@ def read_microformats(document: Document) -> list[Item]:
     items = []
     for position in classes.positions(values):
         element, names = classes.elements[position], classes.values[position].split()
-        owner = element.parent.closest(root_selector) if isinstance(element.parent, Element) else None
+        owner = parent.closest(root_selector) if roots and isinstance(parent := element.parent, Element) else None
         holder, meanings = roots.get(owner, ({}, {}))
         if meanings is None:
             properties = [name for name in names if _PROPERTY.fullmatch(name)]

@@ -61,10 +61,14 @@ class Flattener:
             self.budget -= len(key) + 2 * _VALUE_COST
             if name == "@context" or name == "@graph":
                 continue
-            if type(stated) is str and (name != "@type" or stated.isalnum()):  # by far the commonest case
+            if type(stated) is str and (name != "@type" or stated.isalnum()):  # the commonest in JSON
                 self.budget -= len(stated)
                 if text := stated.strip() if stated.isascii() and "&" not in stated else _cleaned(stated):
                     found[key] = text
+                continue
+            if type(stated) is list and len(stated) == 1 and type(stated[0]) is Leaf:  # the commonest in markup
+                if read := self._read(stated[0]):
+                    found[key], elements[key] = read, stated[0].element
                 continue
             values = types_of(node) if name == "@type" else self.graph.values(node, name, None)
             if len(values) != 1:
@@ -93,9 +97,7 @@ class Flattener:
         if self.budget <= 0:
             return None
         if isinstance(value, Leaf):
-            text = encodable(value.read())
-            self.budget -= len(text) if value.attribute else len(value.element.html)
-            return self.document.absolute(text) if value.is_address else text
+            return self._read(value)
         if isinstance(value, dict):
             found: Node = {}
             self._flatten_inner(value, "", path, found, {})
@@ -109,6 +111,11 @@ class Flattener:
             self.budget -= _VALUE_COST * len(value)
             return [self._plain(inner, (*path, None)) for inner in value] if len(path) <= _DEEPEST else None
         return value
+
+    def _read(self, leaf: Leaf) -> str | None:
+        text = encodable(leaf.read())
+        self.budget -= len(text) if leaf.attribute else len(leaf.element.html)
+        return self.document.absolute(text) if leaf.is_address else text
 
     def _place(self, element: Element) -> str:
         where = self.places.get(element)
