@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from netrake.read.document import Document
 from netrake.read.text import element_markdown, main_markdown
+from netrake.read.text.clues import PAGE_MEASURES
 from netrake.read.text.model import Forest
 
 SENTENCES = {
@@ -163,8 +164,11 @@ def test_a_page_with_no_text_is_empty():
 
 def test_a_forest_adds_the_leaf_that_each_tree_reaches():
     # One tree gives 1 up to a first measure of 5 and 2 above it. The other gives 0 up to a second of 0, else 3.
-    forest = Forest([[5], [0]], [[0b1101, 0b1110], [0b0111, 0b1011]], digits=[0b1010, 0b1001], pass_mark=2)
-    assert [forest.margin(row) for row in ((5, 0), (6, 0), (5, 1), (6, 1))] == [-1, 0, 2, 3]
+    unused = PAGE_MEASURES - 1
+    masks = [[0b1101, 0b1110], [0b0111, 0b1011]] + [[0b1111]] * unused
+    forest = Forest([[5], [0]] + [[]] * unused, masks, digits=[0b1010, 0b1001], pass_mark=2)
+    for second, margins in ((0, [-1, 0]), (1, [2, 3])):
+        assert list(forest.margins([[first, second] + [0] * unused for first in (5, 6)])) == margins
 
 
 @pytest.mark.parametrize(

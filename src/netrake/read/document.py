@@ -7,6 +7,7 @@ import turbohtml
 from ada_url import join_url
 from turbohtml import Element, Namespace
 
+from netrake.read.references import is_plain, root_of
 from netrake.reasons import Problem
 
 # A tree takes about 200 bytes for each tag, however short. Few pages have more than 20,000 tags.
@@ -45,11 +46,11 @@ class Document:
         self.size = len(body)
         self.tree = _parse(body, charset)
 
-        self.base = url
+        self.base, self.root = url, root_of(url)
         if base := self.tree.select_one("base[href]"):
             stated = self.absolute(base.attr("href") or "")
             if stated and stated.startswith(("http:", "https:", "file:")):
-                self.base = stated
+                self.base, self.root = stated, root_of(stated)
 
         # An inline SVG has title elements of its own.
         self.title_element: Element | None = None
@@ -72,6 +73,8 @@ class Document:
 
     def absolute(self, reference: str) -> str | None:
         """The address as a browser would resolve it; as written if the page has no address; None if broken."""
+        if self.root and is_plain(reference):
+            return self.root + reference if reference[0] == "/" else reference
         try:
             return join_url(self.base or reference, reference)
         except ValueError:

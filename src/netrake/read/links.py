@@ -11,16 +11,11 @@ from msgspec import Struct
 from turbohtml import Element
 
 from netrake.read.document import Document, attribute_of_each, squash
+from netrake.read.references import not_plain
 from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 
 LONGEST_TEXT = 300
 
-# Nine links in ten are a path from the root, or a whole address, in which the URL standard would change nothing.
-# The counts keep such an address far shorter than the longest that is allowed.
-_KEPT = r"[A-Za-z0-9_/?&=+,;:@~-]{0,300}+"
-_HOST = r"(?:(?!xn--)[a-z0-9-]{1,63}+\.){1,8}+[a-z]{1,63}+"
-_PLAIN = rf"(?:https?://{_HOST}|)/(?!/){_KEPT}(?:(?:\.(?<!/\.)|%(?!2[eE])){_KEPT}){{0,10}}+"
-_NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)")  # the parser lets no NUL into an attribute
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -35,11 +30,9 @@ class Links(Struct, array_like=True, gc=False):
 def read_links(document: Document) -> tuple[Links, list[str]]:
     """Each link to a web address (or, from a local page, to a file), and the hrefs as they were written."""
     anchors, others, hrefs = _linking(document)
-    root = _root(document)
-    if resolved := _resolve_each(_unusual(hrefs, root), document):
-        urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
-    else:
-        urls = [root + href if href[0] == "/" else href for href in hrefs]
+    root = document.root
+    resolved = _resolve_each(not_plain(hrefs) if root else hrefs, document)
+    urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
     texts = [
         # Most texts need no squashing, and here the call would cost more than finding that out.
         text
@@ -57,7 +50,7 @@ def read_links(document: Document) -> tuple[Links, list[str]]:
 def count_links(document: Document) -> int:
     """How many `read_links` would give."""
     hrefs = _linking(document)[2]
-    unusual = _unusual(hrefs, _root(document))
+    unusual = not_plain(hrefs) if document.root else hrefs
     return len(hrefs) - list(map(_resolve_each(unusual, document).get, unusual)).count("")
 
 
@@ -77,16 +70,6 @@ def _label(element: Element) -> str:
     """What stands for the text of a link that has none."""
     picture = element.select_one("img[alt]") or element
     return (picture.attr("alt") or element.attr("aria-label") or element.attr("title") or "")[:LONGEST_TEXT]
-
-
-def _root(document: Document) -> str:
-    """What a plain path is joined to; empty unless the page has a web address."""
-    return (_resolve(origin_of(document.base), "/", False) or "")[:-1]
-
-
-def _unusual(hrefs: list[str], root: str) -> list[str]:
-    """The references that need the URL parser."""
-    return _NOT_PLAIN.findall("\0".join(["", *hrefs])) if 0 < len(root) < LONGEST // 2 else hrefs
 
 
 def _resolve_each(hrefs: list[str], document: Document) -> dict[str, str]:

@@ -31,7 +31,8 @@ def choose(page: Outline, model: Model) -> list[bool]:
 
 
 def _judge(page: Outline, guess: Guess, model: Model) -> list[bool]:
-    margins = dict(zip(guess.groups, map(model.forest.margin, measures(page, guess, model.weights)), strict=True))
+    rows = list(measures(page, guess, model.weights))
+    margins = dict(zip(guess.groups, model.forest.margins(rows), strict=True))
     least = min(0, max(margins.values()))
     kept = [False] * len(page.boxes)
     for group, passages in guess.groups.items():

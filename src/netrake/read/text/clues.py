@@ -10,6 +10,7 @@ None of this reads the words of the text, so it holds in any language.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, compress, islice, repeat
 from math import tanh
 from string import ascii_letters
@@ -19,6 +20,7 @@ from netrake.read.text.outline import Outline
 
 _LETTERS_ONLY = bytes(ord(chr(code).lower()) if chr(code) in ascii_letters else 32 for code in range(256))
 _SENTENCE_ENDS = tuple(mark.encode() for mark in ".!?。！？।؟")
+PAGE_MEASURES = 5  # the last in each row, which are the same for all groups of a page
 _SHORT = 60
 _LOOK_AHEAD = 5
 _NO_TITLE = -1_000_000
@@ -47,9 +49,14 @@ class Guess(NamedTuple):
     groups: dict[tuple[int, bool, bool, bool], list[int]]
 
 
-def name_words(tag: str, name: str) -> list[str]:
+def name_words(tag: str, name: str) -> tuple[str, ...]:
     """A box's tag and the first few words of its name, in lower case."""
-    return [tag, *name[:80].encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()]
+    return (tag, *_words(name[:80]))
+
+
+@lru_cache(maxsize=4096)  # the pages of a site share their names
+def _words(name: str) -> list[str]:
+    return name.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
 
 
 def shapes(page: Outline) -> list[tuple[int, int, bool]]:
@@ -68,8 +75,9 @@ def first_guess(page: Outline, weights: Weights) -> Guess:
     masses = []
     groups = defaultdict(list)
     seen = set()
-    for passage, (step, links, sentence) in enumerate(shapes(page)):
-        box, text, size = page.boxes[passage], page.texts[passage], page.sizes[passage]
+    for passage, (box, text, size, (step, links, sentence)) in enumerate(
+        zip(page.boxes, page.texts, page.sizes, shapes(page), strict=True)
+    ):
         odds = named[box] + by_tag[tags[box]] + by_size[step] + by_links[links] + by_sentence * sentence
         # The logistic function, in a form that neither overflows nor reaches zero.
         masses.append(size * (0.501 + 0.499 * tanh(odds / 2)))
@@ -94,7 +102,7 @@ def _styles(page: Outline, words: dict[str, float]) -> tuple[Sequence[float], Se
                 numbers.setdefault((style, tag, weight), len(found)),
             )
         found.append(facts)
-    return tuple(zip(*found, strict=True))  # type: ignore[return-value]  # zip forgets the type of each column
+    return [facts[0] for facts in found], [facts[1] for facts in found], [facts[2] for facts in found]
 
 
 def measures(page: Outline, guess: Guess, weights: Weights) -> Iterator[tuple[float, ...]]:

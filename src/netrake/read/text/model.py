@@ -4,14 +4,14 @@
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from operator import and_, getitem
 from pathlib import Path
 
 import msgspec
 
-from netrake.read.text.clues import Weights
+from netrake.read.text.clues import PAGE_MEASURES, Weights
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
@@ -29,13 +29,17 @@ class Forest(msgspec.Struct):
     digits: list[int]
     pass_mark: int
 
-    def margin(self, measures: Sequence[float]) -> int:
-        """Above zero for main text."""
-        leaves: int = reduce(and_, map(getitem, self.masks, map(bisect_left, self.cuts, measures)))
-        total = 0
-        for digit in self.digits:
-            total = 2 * total + (leaves & digit).bit_count()
-        return total - self.pass_mark
+    def margins(self, rows: Sequence[Sequence[float]]) -> Iterator[int]:
+        """For each group of one page: above zero for main text."""
+        own = len(self.cuts) - PAGE_MEASURES
+        cuts = self.cuts[:own]
+        shared = reduce(and_, map(getitem, self.masks[own:], map(bisect_left, self.cuts[own:], rows[0][own:])))
+        for row in rows:
+            leaves: int = reduce(and_, map(getitem, self.masks, map(bisect_left, cuts, row)), shared)
+            total = 0
+            for digit in self.digits:
+                total = 2 * total + (leaves & digit).bit_count()
+            yield total - self.pass_mark
 
 
 class Model(msgspec.Struct):

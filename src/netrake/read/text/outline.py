@@ -1,7 +1,8 @@
 """A page cut into passages of text, and the nested boxes that hold them."""
 
 from copy import copy
-from itertools import pairwise
+from itertools import compress, pairwise, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -56,17 +57,14 @@ def outline(root: Element) -> Outline:
     """Goes up from each piece of text, so that elements with no text in them cost nothing."""
     # The body's classes describe the whole page, so they set no part of it apart.
     elements, tags, parents, names = [root], ["div"], [0], [""]
-    boxes, starts, linked, pieces = [], [], [], []
-    nodes: list[Text] = []
+    boxes, starts, linked = [], [], []
+    nodes, pieces = _pieces(root)
     hidden = set(root.select(_HIDDEN))
     # The box that each element met so far lies in; its complement, which is negative, if that is within a link.
     places = {root: 0}
     unseen: list[Element] = []
     last = -1
-    for node in text_nodes(root):
-        text = node.data.strip()
-        if not text:
-            continue
+    for number, node in enumerate(nodes):
         element: Element = node.parent  # type: ignore[assignment]  # the root is an element
         while (place := places.get(element)) is None:
             unseen.append(element)
@@ -90,13 +88,17 @@ def outline(root: Element) -> Outline:
         if box != last:
             last = box
             boxes.append(box)
-            starts.append(len(nodes))
+            starts.append(number)
             linked.append(0)
-        piece = text.encode("utf-8", "replace")
-        nodes.append(node)
-        pieces.append(piece)
         if place < 0:
-            linked[-1] += len(piece)
+            linked[-1] += len(pieces[number])
     spans = list(pairwise([*starts, len(nodes)]))
     texts = [b" ".join(pieces[start:end]) for start, end in spans]
     return Outline(elements, tags, parents, names, boxes, spans, texts, list(map(len, texts)), linked, nodes)
+
+
+def _pieces(root: Element) -> tuple[list[Text], list[bytes]]:
+    """The text nodes that are not blank, and their texts. Most are blank, so no Python runs for each."""
+    nodes = list(text_nodes(root))
+    texts = list(map(str.strip, map(attrgetter("data"), nodes)))
+    return list(compress(nodes, texts)), list(map(str.encode, filter(None, texts), repeat("utf-8"), repeat("replace")))
