@@ -68,7 +68,7 @@ def types_of(node: Node) -> list[str]:
     stated = node.get("@type")
     if type(stated) is str and stated.isalnum():
         return [stated]
-    return [short_name(name) for name in as_list(stated) if isinstance(name, str) and name]
+    return [short_name(name) for name in as_list(stated) if type(name) is str and name]  # a Number is a str too
 
 
 class Graph:

@@ -3,6 +3,7 @@
 import re
 
 from netrake.read.document import Document
+from netrake.read.prices import shows_currency
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
 from netrake.read.visible.author import guess_author
@@ -39,7 +40,7 @@ def _has_cues(document: Document) -> bool:
     if not body:
         return False
     text = body.text
-    return bool(_TEXT_CUES.search(text) or _YEAR.search(text) or body.select_one(_MARKED))
+    return bool(_TEXT_CUES.search(text) or _YEAR.search(text) or shows_currency(text) or body.select_one(_MARKED))
 
 
 def _guess_details(page: Page) -> dict[str, Value]:
