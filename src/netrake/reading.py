@@ -10,6 +10,7 @@ from netrake.read.document import Document, TooManyTags
 from netrake.read.fields import Fields, load_fields
 from netrake.read.links import count_links
 from netrake.read.page import Wanted, read_page
+from netrake.read.references import is_plain
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.scope.address import parse_typed
 
@@ -52,7 +53,8 @@ def _document(body: bytes | str, url: str | None) -> Document:
         raise UsageError(f"A page is bytes or str, not {type(body).__name__}. For a file, pass its read_bytes().")
     if isinstance(body, str) and not body.isascii():
         body = body.encode(errors="replace").decode()  # a lone surrogate could not be written as JSON
+    is_ready = not url or url.startswith("file:") or (url[0] != "/" and is_plain(url))
     try:
-        return Document(body, url if url and url.startswith("file:") else parse_typed(url)[0] if url else "")
+        return Document(body, parse_typed(url)[0] if url and not is_ready else url or "")
     except ValueError as error:
         raise UsageError(f"Cannot use the url '{url}': {error}. Give the page's whole address, or none.") from None

@@ -14,7 +14,7 @@ from netrake.read.links import count_links, read_links, resolve
 from netrake.read.wording import shown_text
 
 STARTS = ["/", "//", "https://a.example/", "http://", "https://a.", "http://xn--", "http://1.", "HTTP://", ""]
-PARTS = [*"/.?#%:@&'\\ aZ1é-_~", "..", "/.", "%2e", "%2E", "%20", "0x", ":80", "example/", "xn--a", "^", "|"]
+PARTS = [*"/.?#%:@&'\\ aZ1é-_~", "..", "/.", "%2e", "%2E", "%20", "0x", ":80", "example/", "xn--a", "^", "|", "\t"]
 REFERENCES = st.builds(
     lambda start, parts: start + "".join(parts), st.sampled_from(STARTS), st.lists(st.sampled_from(PARTS), max_size=6)
 )

@@ -134,10 +134,8 @@ def test_an_articles_headline_wins_over_a_copy_of_its_title_element(kind, title,
     body = (
         f"<title>{title}</title>" + script({"@type": kind, "name": "Best green teas of 2024"}) + f"<h1>{heading}</h1>"
     )
-    declared, guessed = read(body)
-    assert (guessed if shown_wins else declared)["title"].value == (
-        heading if shown_wins else "Best green teas of 2024"
-    )
+    found = read(body)[0]["title"]
+    assert (found.value, found.key) == ((heading, "h1") if shown_wins else ("Best green teas of 2024", "name"))
 
 
 def test_a_date_line_inside_the_heading_does_not_enter_the_title():

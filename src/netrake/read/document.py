@@ -26,7 +26,7 @@ def squash(text: str) -> str:
     """Text on one line, with single spaces."""
     text = text.strip()
     # The plain space is the only printable one.
-    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def attribute_of_each(elements: list[Element], name: str) -> list[str]:

@@ -11,11 +11,12 @@ from msgspec import Struct
 from turbohtml import Element
 
 from netrake.read.document import Document, attribute_of_each, squash
-from netrake.read.references import not_plain
+from netrake.read.references import doubtful, not_plain
 from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 
 LONGEST_TEXT = 300
 
+_OTHER_LINKS = ("link:is([rel=next], [rel=prev])", "area", "frame", "iframe")
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -50,18 +51,15 @@ def read_links(document: Document) -> tuple[Links, list[str]]:
 def count_links(document: Document) -> int:
     """How many `read_links` would give."""
     hrefs = _linking(document)[2]
-    unusual = not_plain(hrefs) if document.root else hrefs
+    unusual = doubtful(hrefs) if document.root else hrefs
     return len(hrefs) - list(map(_resolve_each(unusual, document).get, unusual)).count("")
 
 
 def _linking(document: Document) -> tuple[list[Element], list[Element], list[str]]:
     """The anchors, the other elements that lead to a page, and the references of both."""
     anchors = document.tree.select("a[href]")
-    others = [
-        element
-        for element in document.tree.iter_elements(("area", "frame", "iframe", "link"))
-        if element.tag != "link" or element.attr("rel") in ("next", "prev")
-    ]
+    # The tree has an index of tags, which only a selector for a single tag can use.
+    others = [element for selector in _OTHER_LINKS for element in document.tree.select(selector)]
     hrefs = attribute_of_each(anchors, "href")
     return anchors, others, hrefs + [element.attr("src") or element.attr("href") or "" for element in others]
 

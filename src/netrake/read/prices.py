@@ -1,6 +1,8 @@
 """Prices as plain decimals and currencies as ISO 4217 codes. One that is open to two readings gives None."""
 
 import re
+from itertools import groupby
+from operator import itemgetter
 
 from netrake.read.locales import decimal_mark, local_currency
 
@@ -29,9 +31,16 @@ _CODES = (
 _THREE_DECIMALS = {"BHD", "JOD", "KWD", "OMR", "TND"}
 _WHOLE_UNITS = {"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND"}
 
-_SIGN = "|".join(map(re.escape, sorted([*_SIGNS, *_SHARED_SIGNS, *_CODES], key=len, reverse=True)))
+_ALL_SIGNS = sorted([*_SIGNS, *_SHARED_SIGNS, *_CODES], key=len, reverse=True)
 _LETTER = "[A-Za-zА-яà-ỹ]"
-_CURRENCY = re.compile(rf"(?<!{_LETTER})(?:{_SIGN})(?!{_LETTER})|[$€£]")
+_CURRENCY = re.compile(rf"(?<!{_LETTER})(?:{'|'.join(map(re.escape, _ALL_SIGNS))})(?!{_LETTER})|[$€£]")
+# Several times quicker on a long text, as `re` can skip to the characters that open a sign.
+_MAY_SHOW_CURRENCY = re.compile(
+    "|".join(
+        f"{re.escape(first)}(?:{'|'.join(re.escape(sign[1:]) for sign in signs)})"
+        for first, signs in groupby(sorted(_ALL_SIGNS), itemgetter(0))
+    )
+)
 _NUMBER = re.compile(r"(?:(?<![\w.])\.)?\d++(?:[.,]\d++|[ '’]\d{3}(?!\d))*+")
 _GROUPED = re.compile(r"\d+|\d{1,3}(?:([.,' ’])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")  # the last is India's 1,23,456
 _PLAIN = re.compile(r"(?:0|[1-9]\d{0,14})(?:\.\d\d?)?", re.ASCII)
@@ -75,7 +84,8 @@ def _groups_thousands(mark: str, language: str, currency: str, shown: bool) -> b
 
 
 def shows_currency(text: str) -> bool:
-    return _CURRENCY.search(text) is not None
+    first = _MAY_SHOW_CURRENCY.search(text)
+    return first is not None and _CURRENCY.search(text, first.start()) is not None
 
 
 def find_currency(text: str, language: str = "") -> str | None:

@@ -13,6 +13,8 @@ _KEPT = r"[A-Za-z0-9_/?&=+,;:@~-]{0,300}+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]{1,63}+\.){1,8}+[a-z]{1,63}+"
 _PLAIN = rf"(?:https?://{_HOST}|)/(?!/){_KEPT}(?:(?:\.(?<!/\.)|%(?!2[eE])){_KEPT}){{0,10}}+"
 _NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)")
+# Whatever follows such a start, the parser gives a web address. Escaping makes it at most 15 times as long.
+_DOUBTFUL = re.compile(rf"\0(?!(?:https?://{_HOST}|)/(?![/\\\t\n\r])[^\0]{{0,400}}+(?![^\0]))([^\0]*+)")
 _BARE_ORIGIN = re.compile(r"https?://[^/?#@]{1,300}(?=/)")
 
 is_plain = re.compile(_PLAIN).fullmatch
@@ -21,6 +23,11 @@ is_plain = re.compile(_PLAIN).fullmatch
 def not_plain(attributes: list[str]) -> list[str]:
     """Those that do need the parser, found in one search. No attribute holds a NUL."""
     return _NOT_PLAIN.findall("\0".join(["", *attributes]))
+
+
+def doubtful(attributes: list[str]) -> list[str]:
+    """Those that may not lead to a web address at all. They are fewer, and quicker to find."""
+    return _DOUBTFUL.findall("\0".join(["", *attributes]))
 
 
 def root_of(base: str) -> str:

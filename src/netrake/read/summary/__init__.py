@@ -159,7 +159,9 @@ class _Summary:
             text = max(named, key=titles.likeness) if titles.heading and len(named) > 1 else named[0]
             title = titles.without_site(text)
             # Publishing tools copy the wording meant for search engines into every tag. The headline is the one shown.
-            if not (titles.rewords_heading(title) and self._is_article()):
+            if titles.heading and titles.rewords_heading(title) and self._is_article():
+                self._keep("title", titles.heading_text, Claim("", "html", titles.heading.tag, titles.heading))
+            else:
                 self._keep("title", title, claims[text])
 
     def _is_article(self) -> bool:

@@ -18,7 +18,7 @@ _MARKED = '[class], time, [rel], [href*="/aut"]'
 # Each branch opens with a plain character, which lets `re` skip quickly to the places worth trying.
 _TEXT_CUES = re.compile(
     r"-(?<=\d-)\d|/(?<=\d/)\d|\.(?<=\d\.)\d|p[ao]r\b|P[ao]r\b|b[yY]\b|B[yY]\b|von\b|Von\b|Aut"
-    r"|E[A-Z]{2}|S[A-Z]{2}|U[A-Z]{2}|C[A-Z]{2}|:|：|\$|€|£|¥|₹|年|년"
+    r"|E[A-Z]{2}|S[A-Z]{2}|U[A-Z]{2}|C[A-Z]{2}|:|：|年|년"
 )
 _YEAR = re.compile(r" (?:19|20)\d\d(?!\d)")
 
@@ -27,7 +27,7 @@ def guess_visible(document: Document, summary: dict[str, Value]) -> dict[str, Va
     found = {}
     if "title" not in summary and (titles := titles_of(document)).heading:
         found["title"] = guess(titles.heading_text, titles.heading)
-    if document.size > _SMALL or _has_cues(document):
+    if document.size > _SMALL or "type" in summary or "price" in summary or _has_cues(document):
         found |= _guess_details(Page(document, summary))
     if "published" not in summary and "published" not in found and (day := date_in_address(document.url)):
         found["published"] = day
