@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from itertools import compress
 
-from netrake.read.text.clues import Guess, first_guess, measures
-from netrake.read.text.clutter import in_clutter, in_notice
+from netrake.read.text.clues import Group, Guess, first_guess, measures
+from netrake.read.text.clutter import in_clutter, in_notice, is_clutter
 from netrake.read.text.model import Model
 from netrake.read.text.outline import Outline
 from netrake.read.text.render import HEADINGS
 
-_PROSE_TAGS = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote"}
+_BLOCK_TAGS = frozenset(("ul", "ol", "dl", "pre", "table"))
+_PROSE_TAGS = HEADINGS | _BLOCK_TAGS | {"p", "blockquote"}
 # A name that weighs less than this says "not main text" on its own.
 _SUSPECT = -0.5
+_LEAD_IN = 4  # passages
 # In bytes of text.
 _SMALL_PAGE = 1000
 _SOME_PROSE = 200
+_ENOUGH = 2000
+_LEAST_SHARE = 0.08  # of the page's text
 
 
 def choose(page: Outline, model: Model) -> list[bool]:
@@ -26,6 +30,7 @@ def choose(page: Outline, model: Model) -> list[bool]:
     if not any(kept):
         return judged
     _keep_neighbours(page, guess.named, kept)
+    _keep_blocks(page, guess.named, kept)
     _keep_headings(page, kept)
     return kept
 
@@ -33,7 +38,7 @@ def choose(page: Outline, model: Model) -> list[bool]:
 def _judge(page: Outline, guess: Guess, model: Model) -> list[bool]:
     rows = list(measures(page, guess, model.weights))
     margins = dict(zip(guess.groups, model.forest.margins(rows), strict=True))
-    least = min(0, max(margins.values()))
+    least = _least_margin(page, guess, margins)
     kept = [False] * len(page.boxes)
     for group, passages in guess.groups.items():
         style, linked, repeated, long = group
@@ -43,6 +48,16 @@ def _judge(page: Outline, guess: Guess, model: Model) -> list[bool]:
             for passage in passages:
                 kept[passage] = True
     return kept
+
+
+def _least_margin(page: Outline, guess: Guess, margins: dict[Group, int]) -> int:
+    """Zero, unless the model would then keep next to nothing, as it may on a page that is one long list of links."""
+    needed = min(_LEAST_SHARE * sum(page.sizes), _ENOUGH)
+    for group in sorted(margins, key=margins.__getitem__, reverse=True):
+        needed -= sum(map(page.sizes.__getitem__, guess.groups[group]))
+        if needed <= 0:
+            break
+    return min(0, margins[group])
 
 
 def _small_page(page: Outline, judged: list[bool]) -> list[bool]:
@@ -71,6 +86,40 @@ def _keep_neighbours(page: Outline, named: Sequence[float], kept: list[bool]) ->
                 waiting[parent].append(passage)
 
 
+def _keep_blocks(page: Outline, named: Sequence[float], kept: list[bool]) -> None:
+    """Code, a table or a list that follows kept text goes with it, as do the few lines that lead up to it."""
+    tags, parents, boxes = page.tags, page.parents, page.boxes
+    last = kept.index(True)
+    for passage in range(last, len(boxes)):
+        if kept[passage]:
+            last = passage
+        elif passage - last <= _LEAD_IN + 1:
+            box = boxes[passage]
+            tag = tags[parents[box]] if tags[box] == "p" else tags[box]
+            if tag in _BLOCK_TAGS and _continues(page, named, last, passage, tag):
+                for line in range(last + 1, passage):
+                    kept[line] = tags[boxes[line]] in _PROSE_TAGS and _is_unlinked(page, line)
+                kept[passage], last = True, passage
+
+
+def _continues(page: Outline, named: Sequence[float], last: int, passage: int, tag: str) -> bool:
+    """Whether a block carries on from the last kept passage, and does not open another part of the page."""
+    if tag != "pre" and not _is_unlinked(page, passage):
+        return False
+    shared = box = page.boxes[passage]
+    while shared > page.boxes[last]:  # a box comes after those that hold it
+        if is_clutter(page.tags[shared], page.names[shared]):
+            return False
+        shared = page.parents[shared]
+    if tag == "pre" or (tag == "table" and shared):
+        return True
+    return bool(shared) and passage - last <= 2 and named[box] - named[shared] > _SUSPECT
+
+
+def _is_unlinked(page: Outline, passage: int) -> bool:
+    return 2 * page.linked[passage] < page.sizes[passage]
+
+
 def _keep_headings(page: Outline, kept: list[bool]) -> None:
     """Keep the headings that stand directly over kept text, and the page's title. Drop one that is left dangling."""
     tags = [page.tags[box] for box in page.boxes]
@@ -80,8 +129,8 @@ def _keep_headings(page: Outline, kept: list[bool]) -> None:
     for passage in range(len(tags) - 2, -1, -1):
         if kept[passage + 1] and tags[passage] in HEADINGS:
             kept[passage] = True
+    start = kept.index(True)
     titles = [passage for passage, tag in enumerate(tags) if tag == "h1"]
-    if not any(kept[title] for title in titles):
-        start = kept.index(True)
-        if above := [title for title in titles if title < start]:
-            kept[above[-1]] = True
+    titles = titles or [passage for passage in range(max(0, start - _LEAD_IN), start + 1) if tags[passage] == "h2"]
+    if not any(kept[title] for title in titles) and (above := [title for title in titles if title < start]):
+        kept[above[-1]] = True

@@ -10,7 +10,6 @@ None of this reads the words of the text, so it holds in any language.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, compress, islice, repeat
 from math import tanh
 from string import ascii_letters
@@ -25,6 +24,8 @@ _SHORT = 60
 _LOOK_AHEAD = 5
 _NO_TITLE = -1_000_000
 SIZE_STEPS = 12
+
+Group = tuple[int, bool, bool, bool]  # the style of some passages, and whether they are links, repeats and long
 
 
 class Weights(NamedTuple):
@@ -45,18 +46,16 @@ class Guess(NamedTuple):
     paths: Sequence[int]  # the same for boxes that are reached through the same tags
     # For each passage:
     masses: list[float]
-    # The passages of each group, by their style and whether they are links, repeats and long.
-    groups: dict[tuple[int, bool, bool, bool], list[int]]
+    groups: dict[Group, list[int]]  # the passages of each
 
 
 def name_words(tag: str, name: str) -> tuple[str, ...]:
     """A box's tag and the first few words of its name, in lower case."""
-    return (tag, *_words(name[:80]))
+    return (tag, *_words(name))
 
 
-@lru_cache(maxsize=4096)  # the pages of a site share their names
 def _words(name: str) -> list[str]:
-    return name.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
+    return name[:80].encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
 
 
 def shapes(page: Outline) -> list[tuple[int, int, bool]]:
@@ -89,13 +88,14 @@ def first_guess(page: Outline, weights: Weights) -> Guess:
 def _styles(page: Outline, words: dict[str, float]) -> tuple[Sequence[float], Sequence[int], Sequence[int]]:
     """Boxes that share a path also share a style if their names weigh the same, as `post-17` and `post-18` do."""
     weigh, unknown = words.get, repeat(0.0)
+    by_name = {name: sum(map(weigh, _words(name), unknown)) for name in set(page.names)}
     numbers: dict[tuple[int, str] | tuple[int, str, float], int] = {}
     known: dict[tuple[int, str, str], tuple[float, int, int]] = {}
     found = [(0.0, 0, 0)]
     for parent, tag, name in islice(zip(page.parents, page.tags, page.names, strict=True), 1, None):
         named, path, style = found[parent]
         if (facts := known.get((style, tag, name))) is None:
-            weight = sum(map(weigh, name_words(tag, name), unknown)) if name else weigh(tag, 0.0)
+            weight = weigh(tag, 0.0) + by_name[name]
             facts = known[style, tag, name] = (
                 named + weight,
                 numbers.setdefault((path, tag), len(found)),

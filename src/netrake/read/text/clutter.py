@@ -22,9 +22,13 @@ _NOTICE = re.compile(
 )
 
 
+def is_clutter(tag: str, name: str) -> bool:
+    return not CLUTTER_WORDS.isdisjoint(name_words(tag, name))
+
+
 def in_clutter(page: Outline) -> list[bool]:
     """For each passage, whether a box around it has one of the words in its name."""
-    return _within(page, [not CLUTTER_WORDS.isdisjoint(words) for words in map(name_words, page.tags, page.names)])
+    return _within(page, list(map(is_clutter, page.tags, page.names)))
 
 
 def in_notice(page: Outline) -> list[bool]:
