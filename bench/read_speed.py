@@ -4,6 +4,7 @@
     python bench/read_speed.py --corpus CORPUS [--every 4]
 
 CORPUS/web holds gzipped pages and `labels.jsonl.gz`, with `file` and `url` on each line. Times are CPU time.
+`crawled` is the record that a crawl stores by default, which has no `records`.
 The tools take turns, a few pages at a time, so that a busy machine slows them all alike.
 """
 
@@ -78,6 +79,7 @@ def main() -> None:
     pages = load(options.corpus / "web")[:: options.every]
     print(f"{len(pages)} pages of {sum(len(body) for body, _ in pages) // len(pages) // 1000} KB on average")
     compare("default", netrake.extract, "sluicer", sluicer.extract, pages)
+    compare("crawled", partial(netrake.extract, records=False), "sluicer", sluicer.extract, pages)
     compare("text", partial(netrake.extract, markdown=True), "trafilatura", trafilatura.extract, pages)
     check_growth(pages[::5])
 

@@ -215,3 +215,25 @@ def test_no_page_raises_or_is_changed(body):
     main_markdown(document)
     element_markdown(document.tree.root, document)
     assert document.tree.html == before
+
+
+def test_a_manuals_code_tables_and_lists_stay_with_its_prose():
+    blocks = """<p>Example:</p><div class="highlight"><div><pre>$ dam --open</pre></div></div>
+        <div class="table"><p class="title">Table 1</p><div><table><tr><th>Gate</th><th>Flow</th></tr>
+        <tr><td>North</td><td>40</td></tr></table></div></div><ul><li>sluice</li><li>weir</li></ul>"""
+    text = markdown(site(f"<h1>Dams</h1>{paragraphs(prose(8))}{blocks}"))
+    assert text.endswith("Table 1\n\n| Gate | Flow |\n| --- | --- |\n| North | 40 |\n\n- sluice\n- weir")
+    assert "Example:\n\n```\n$ dam --open\n```" in text
+
+
+def test_a_section_whose_id_is_made_of_its_heading_is_not_clutter():
+    def section(name, texts):
+        return f'<section id="{name}"><h2>Part<a href="#{name}">¶</a></h2>{paragraphs(texts)}</section>'
+
+    texts = prose(12)
+    page = site("<h1>Dams</h1>" + section("gates", texts[:10]) + section("related-share-options", texts[10:]))
+    assert texts[-1] in markdown(page)
+
+
+def test_a_page_that_is_one_long_list_of_links_gives_them():
+    assert "Book 150" in markdown(f"<h1>Books</h1><p>Browse the shelves.</p>{links('Book', 200)}")

@@ -253,3 +253,11 @@ def test_the_prices_of_linked_cards_are_not_the_pages():
 def test_a_small_page_without_classes_gets_the_same_guesses_as_a_large_one():
     assert visible("<h1>Tea</h1><p>294 zł</p>") == {"price": "294", "currency": "PLN"}
     assert visible(script(product("Tea", "5")) + "<h1>Tea</h1>", f"{URL}?sku=TK-100") == {"sku": "TK-100"}
+
+
+def test_a_date_in_a_side_box_counts_only_if_it_alone_is_called_the_date_of_publication():
+    def side(*lines):
+        return visible('<h1>Tea</h1><div class="sidebar">' + "".join(f'<p class="date">{line}</p>' for line in lines))
+
+    assert side("Published 5 March 2024") == {"published": "2024-03-05"}
+    assert side("5 March 2024") == side("Published 5 March 2024", "Published 9 March 2024") == {}

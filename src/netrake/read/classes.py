@@ -1,7 +1,7 @@
 """A page's class names, gathered once so that many can be looked for at the cost of one walk of the tree."""
 
 from collections.abc import Container, Iterable
-from itertools import compress
+from itertools import compress, count
 
 from netrake.read.document import Document, attribute_of_each
 from netrake.read.once import once_a_page
@@ -27,7 +27,7 @@ class Classes:
 
     def positions(self, values: Container[str]) -> list[int]:
         """Where in `elements` those with one of these class attributes are."""
-        return list(compress(range(len(self.values)), map(values.__contains__, self.values))) if values else []
+        return list(compress(count(), map(values.__contains__, self.values))) if values else []
 
 
 classes_of = once_a_page(Classes)

@@ -26,10 +26,9 @@ _RDFA = _Syntax("rdfa", "typeof", "typeof", "property", "resource")
 
 
 def read_attributes(document: Document) -> list[Item]:
-    scopes = document.tree.select("[itemscope], [typeof]")
     items = []
     for syntax in (_MICRODATA, _RDFA):
-        if any(element.attr(syntax.scope) is not None for element in scopes):
+        if document.tree.select_one(f"[{syntax.scope}]"):
             items += _read(document.tree.select(f"[{syntax.property}], [{syntax.scope}]"), syntax)
     return items
 

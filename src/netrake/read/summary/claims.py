@@ -44,7 +44,7 @@ _TAGS = {
     "publish_date published-date published_date published_time publication_date "
     "article:published_date article.published og:pubdate og:publish_date prism.publicationdate dc.date.publication "
     "cxenseparse:recs:publishtime originalpublicationdate date_published publisheddate published_at publish_time "
-    "publishtime pub_date dc.created date",
+    "publishtime published_on pub_date dc.created date",
     "modified": "article:modified_time og:article:modified_time og:updated_time dcterms.modified dc.date.modified "
     "datemodified last-modified",
     "language": "content-language og:locale dc.language dcterms.language citation_language language",

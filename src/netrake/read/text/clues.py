@@ -102,7 +102,8 @@ def _styles(page: Outline, words: dict[str, float]) -> tuple[Sequence[float], Se
                 numbers.setdefault((style, tag, weight), len(found)),
             )
         found.append(facts)
-    return [facts[0] for facts in found], [facts[1] for facts in found], [facts[2] for facts in found]
+    all_named, paths, styles = zip(*found, strict=True)
+    return all_named, paths, styles
 
 
 def measures(page: Outline, guess: Guess, weights: Weights) -> Iterator[tuple[float, ...]]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from netrake.read.document import Document
+from netrake.read.document import Document, attribute_of_each
 from netrake.read.text.render import HEADINGS, UNREADABLE, text_nodes
 from netrake.read.text.tables import open_layout_tables
 
 _HIDDEN = '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"]'
+_PERMALINKS = ':is(h1, h2, h3, h4, h5, h6) > a[href^="#"]'
 
 _NEVER_MAIN = "nav, footer, dialog, [role=navigation], [role=dialog], select, textarea, iframe, video, audio, canvas"
 BOX_TAGS = HEADINGS | {
@@ -60,6 +61,8 @@ def outline(root: Element) -> Outline:
     boxes, starts, linked = [], [], []
     nodes, pieces = _pieces(root)
     hidden = set(root.select(_HIDDEN))
+    # An id that a heading links to is made of the heading's words, as in `related-options`, and names no role.
+    titled = {href[1:] for href in attribute_of_each(root.select(_PERMALINKS), "href")}
     # The box that each element met so far lies in; its complement, which is negative, if that is within a link.
     places = {root: 0}
     unseen: list[Element] = []
@@ -80,7 +83,9 @@ def outline(root: Element) -> Outline:
                     place = box if place >= 0 else ~box
                     tags.append(tag)
                     elements.append(element)
-                    name = element.attr("class") or element.attr("id") or ""
+                    if not (name := element.attr("class")):
+                        name = element.attr("id")
+                        name = name if name and name not in titled else ""
                     names.append("unshown " + name if element in hidden else name)
             elif tag == "a" and element.attr("href") is not None:
                 place = ~box

@@ -7,6 +7,8 @@ the markup that would cause that, or leave empty bullets and headings behind, is
 import re
 from collections.abc import Callable, Iterator
 from copy import copy
+from itertools import compress
+from operator import attrgetter, not_
 from typing import cast
 
 from turbohtml import Element, Markdown, NodeFilter, NodeIterator, Text
@@ -22,7 +24,7 @@ _ODD_SPACE = re.compile(f"[{_ODD_SPACES}]")
 _LINE_BREAK = re.compile(r"(?<!\\)<br>|\n")
 _FENCE = re.compile(r"[-> \d.]*+(`{3,}+)[^`]*+")
 _POINTLESS_IF_EMPTY = HEADINGS | {"li", "blockquote", "table", "pre", "code"}
-_CARD_PARTS = HEADINGS | {"p", "ul", "ol", "table", "pre"}
+_CARD_PARTS = "h1, h2, h3, h4, h5, h6, p, ul, ol, table, pre"
 
 
 def _marked(mark: str) -> Callable[[Element, str], str]:
@@ -68,9 +70,9 @@ def render(root: Element, document: Document) -> str:
     """Markdown for what is inside `root`, which must be a copy: it is changed on the way."""
     whole = root.text
     if any(space in whole for space in _ODD_SPACES):
-        for node in text_nodes(root):
-            text = node.data
-            if not text.isascii() and _ODD_SPACE.search(text):
+        nodes = list(text_nodes(root))
+        for node in compress(nodes, map(not_, map(str.isascii, map(attrgetter("data"), nodes)))):
+            if _ODD_SPACE.search(text := node.data):
                 node.data = _ODD_SPACE.sub(" ", text)
     for element in list(root.iter_elements(_POINTLESS_IF_EMPTY)):
         if _is_empty(element):
@@ -94,18 +96,20 @@ def _mend_link(link: Element, document: Document) -> None:
     address = None if _is_empty(link) else _address(link.attr("href"), document)
     if not address:
         link.tag = "span"
-    elif title := next(link.iter_elements(_CARD_PARTS), None):
+    elif title := link.select_one(_CARD_PARTS):
         # A Markdown link is one line, so a card that is all link keeps its blocks and links its title.
         link.tag = "div"
         title.wrap_children(Element("a", {"href": address}))
     else:
-        link.attrs.clear()
-        link.attrs["href"] = address
+        attributes = link.attrs
+        attributes["href"] = address
+        if "title" in attributes:
+            del attributes["title"]
 
 
 def _address(reference: str | None, document: Document) -> str | None:
     address = document.absolute(reference) if reference else None
-    return None if not address or address.lower().startswith(("javascript:", "data:")) else address
+    return None if not address or address[:11].lower().startswith(("javascript:", "data:")) else address
 
 
 def _close_gaps(markdown: str) -> str:

@@ -19,8 +19,12 @@ _UPDATED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新"
 )
 _PUBLISHED = re.compile(r"publi|posted|created|veröffentl|erstellt")
+_CALLED_PUBLISHED = re.compile(
+    r"\W*(?:first |originally |date (?:de |of )?)?"
+    r"(?:publi|pubblic|gepubliceerd|opublikowan|posted|veröffentlich|erschienen|mise? en ligne|опубликован|发布)"
+)
 _OTHER_DATE = re.compile(r"joined|regist|since|last (?:seen|active|visit)|expire|deadline|deliver|until|©")
-_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.]|$)")
+_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.+]|$)")
 _NEAR = 60
 
 Candidates = Iterator[tuple[str, str, Element]]  # a date, the lower-case words that label it, and its place
@@ -34,13 +38,26 @@ def guess_dates(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
         needed.add("modified")
     if not needed:
         return found
+    aside = []
     for date, label, element in _candidates(page):
         key = "modified" if _UPDATED.search(label) and not _PUBLISHED.search(label) else "published"
-        if key in wanted and key not in found and not _OTHER_DATE.search(label) and not page.regions.is_aside(element):
+        if key not in wanted or key in found or _OTHER_DATE.search(label):
+            continue
+        if page.regions.is_aside(element):
+            aside.append((date, label, element))
+        else:
             found[key] = guess(date, element)
             if needed <= found.keys():
                 break
+    if "published" in needed and "published" not in found and (only := _only_one_called_published(aside)):
+        found["published"] = only
     return found
+
+
+def _only_one_called_published(aside: list[tuple[str, str, Element]]) -> Value | None:
+    """A box of facts about the page may be named like a sidebar. Teasers show such dates too, but several."""
+    called = {date[:10]: (date, element) for date, label, element in aside if _CALLED_PUBLISHED.match(label)}
+    return guess(*called.popitem()[1]) if len(called) == 1 else None
 
 
 def date_in_address(url: str) -> Value | None:
