@@ -236,4 +236,5 @@ def test_a_section_whose_id_is_made_of_its_heading_is_not_clutter():
 
 
 def test_a_page_that_is_one_long_list_of_links_gives_them():
-    assert "Book 150" in markdown(f"<h1>Books</h1><p>Browse the shelves.</p>{links('Book', 200)}")
+    shelf = f'<div class="related">{links("Book", 900)}</div>'
+    assert "Book 150" in markdown(f"<h1>Books</h1><p>{SENTENCES['en']}</p>{shelf}")

@@ -13,6 +13,7 @@ _BLOCK_TAGS = frozenset(("ul", "ol", "dl", "pre", "table"))
 _PROSE_TAGS = HEADINGS | _BLOCK_TAGS | {"p", "blockquote"}
 # A name that weighs less than this says "not main text" on its own.
 _SUSPECT = -0.5
+_LEAST_CHANCE, _LARGE_MASS = 0.2, 0.03
 _LEAD_IN = 4  # passages
 # In bytes of text.
 _SMALL_PAGE = 1000
@@ -36,6 +37,7 @@ def choose(page: Outline, model: Model) -> list[bool]:
 
 
 def _judge(page: Outline, guess: Guess, model: Model) -> list[bool]:
+    guess = guess._replace(groups=_worth_judging(page, guess))
     rows = list(measures(page, guess, model.weights))
     margins = dict(zip(guess.groups, model.forest.margins(rows), strict=True))
     least = _least_margin(page, guess, margins)
@@ -48,6 +50,17 @@ def _judge(page: Outline, guess: Guess, model: Model) -> list[bool]:
             for passage in passages:
                 kept[passage] = True
     return kept
+
+
+def _worth_judging(page: Outline, guess: Guess) -> dict[Group, list[int]]:
+    """Without the groups that the first guess is sure are not main text, which saves about half of the work."""
+    mass_of, size_of, large = guess.masses.__getitem__, page.sizes.__getitem__, _LARGE_MASS * sum(guess.masses)
+    worth = {
+        group: passages
+        for group, passages in guess.groups.items()
+        if (mass := sum(map(mass_of, passages))) > large or mass > _LEAST_CHANCE * sum(map(size_of, passages))
+    }
+    return worth or guess.groups
 
 
 def _least_margin(page: Outline, guess: Guess, margins: dict[Group, int]) -> int:

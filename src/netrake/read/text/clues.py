@@ -9,7 +9,7 @@ None of this reads the words of the text, so it holds in any language.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, islice, repeat
 from math import tanh
 from string import ascii_letters
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from netrake.read.text.outline import Outline
 
-_LETTERS_ONLY = bytes(ord(chr(code).lower()) if chr(code) in ascii_letters else 32 for code in range(256))
+_LETTERS_ONLY = bytes(ord(chr(code).lower()) if chr(code) in ascii_letters + "\0" else 32 for code in range(256))
 _SENTENCE_ENDS = tuple(mark.encode() for mark in ".!?。！？।؟")
 PAGE_MEASURES = 5  # the last in each row, which are the same for all groups of a page
 _SHORT = 60
@@ -51,11 +51,12 @@ class Guess(NamedTuple):
 
 def name_words(tag: str, name: str) -> tuple[str, ...]:
     """A box's tag and the first few words of its name, in lower case."""
-    return (tag, *_words(name))
+    return (tag, *next(_words_of_each([name])))
 
 
-def _words(name: str) -> list[str]:
-    return name[:80].encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
+def _words_of_each(names: Iterable[str]) -> Iterator[list[str]]:
+    joined = "\0".join([name[:80] for name in names])  # no attribute holds a NUL
+    return map(str.split, joined.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split("\0"))
 
 
 def shapes(page: Outline) -> list[tuple[int, int, bool]]:
@@ -88,7 +89,8 @@ def first_guess(page: Outline, weights: Weights) -> Guess:
 def _styles(page: Outline, words: dict[str, float]) -> tuple[Sequence[float], Sequence[int], Sequence[int]]:
     """Boxes that share a path also share a style if their names weigh the same, as `post-17` and `post-18` do."""
     weigh, unknown = words.get, repeat(0.0)
-    by_name = {name: sum(map(weigh, _words(name), unknown)) for name in set(page.names)}
+    names = set(page.names)
+    by_name = {name: sum(map(weigh, own, unknown)) for name, own in zip(names, _words_of_each(names), strict=True)}
     numbers: dict[tuple[int, str] | tuple[int, str, float], int] = {}
     known: dict[tuple[int, str, str], tuple[float, int, int]] = {}
     found = [(0.0, 0, 0)]
