@@ -1,10 +1,10 @@
 """Train the model that chooses a page's main text, and write it into the package.
 
     pip install lightgbm scikit-learn
-    python bench/train_text.py CORPUS/web [--all]
+    python bench/train_text.py CORPUS/web [--aside 1|2|3]
 
 The folder holds gzipped pages and `labels.jsonl.gz`, with `file`, `url` and the wanted `text` on each line.
-Three sites in ten are held aside and only scored, unless `--all` is given.
+With `--aside`, that third of the sites is only scored. The model that ships is trained on all sites.
 """
 
 import argparse
@@ -33,6 +33,7 @@ from netrake.read.text.outline import BOX_TAGS, Outline, outline, readable_copy
 
 FEWEST_SITES = 8  # a word seen on fewer sites would teach the model those sites
 WORD_SCALE = 3
+THIRDS = (1, 1, 1, 2, 2, 2, 3, 3, 3, 3)  # by the last digit of a checksum of the site
 FOLDS = 4
 TREES = 100
 TREE_SETTINGS = {
@@ -100,18 +101,18 @@ def align(page, text):
     return wanted
 
 
-def labelled_pages(folder):
+def labelled_pages(folder, aside):
     for line in gzip.decompress((folder / "labels.jsonl.gz").read_bytes()).splitlines():
         label = json.loads(line)
         if label["text"]:
             site = (urlsplit(label["url"]).hostname or "").removeprefix("www.")
             document = Document(gzip.decompress((folder / label["file"]).read_bytes()), label["url"])
-            yield site, zlib.crc32(site.encode()) % 10 < 3, document, label["text"]
+            yield site, THIRDS[zlib.crc32(site.encode()) % 10] == aside, document, label["text"]
 
 
-def examples_from(folder, use_all):
-    for site, held_aside, document, text in labelled_pages(folder):
-        if (use_all or not held_aside) and (page := outline(readable_copy(document))).boxes:
+def examples_from(folder, aside):
+    for site, held_aside, document, text in labelled_pages(folder, aside):
+        if not held_aside and (page := outline(readable_copy(document))).boxes:
             scale = len(text.encode()) + 900
             importance = [100 * min(0.15, (size + 12) / scale) for size in page.sizes]
             yield Example(site, page, align(page, text), importance)
@@ -202,11 +203,11 @@ def as_forest(booster):
     return Forest(cuts, masks, digits, round((math.log(KEEP_ABOVE / (1 - KEEP_ABOVE)) - floor) / unit))
 
 
-def report(folder, use_all):
+def report(folder, aside):
     scores = defaultdict(list)
-    for _, held_aside, document, text in labelled_pages(folder):
+    for _, held_aside, document, text in labelled_pages(folder, aside):
         got, wanted = Counter(words(re.sub(r"\]\([^)]*\)", "]", main_markdown(document)))), Counter(words(text))
-        part = "held aside" if held_aside and not use_all else "trained on"
+        part = "held aside" if held_aside else "trained on"
         scores[part].append(2 * (got & wanted).total() / (got.total() + wanted.total()))
     for part, values in scores.items():
         print(f"{part}: word F1 {mean(values):.3f} on {len(values)} pages")
@@ -215,14 +216,14 @@ def report(folder, use_all):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--all", action="store_true", help="train on every site")
+    parser.add_argument("--aside", type=int, choices=(1, 2, 3), help="the third of the sites to leave out of training")
     options = parser.parse_args()
-    examples = list(examples_from(options.folder, options.all))
+    examples = list(examples_from(options.folder, options.aside))
     # The trees must learn how far to trust a first guess on unknown sites, so each fold is guessed by the others.
     fold_weights = [fit_weights([example for example in examples if example.fold != fold]) for fold in range(FOLDS)]
     model = Model(fit_weights(examples), as_forest(fit_trees(examples, fold_weights)))
     MODEL_FILE.write_bytes(msgspec.json.encode(model) + b"\n")
-    report(options.folder, options.all)
+    report(options.folder, options.aside)
 
 
 if __name__ == "__main__":

@@ -102,31 +102,38 @@ def _keep_neighbours(page: Outline, named: Sequence[float], kept: list[bool]) ->
 def _keep_blocks(page: Outline, named: Sequence[float], kept: list[bool]) -> None:
     """Code, a table or a list that follows kept text goes with it, as do the few lines that lead up to it."""
     tags, parents, boxes = page.tags, page.parents, page.boxes
-    last = kept.index(True)
+    last, end = kept.index(True), len(kept) - kept[::-1].index(True)
     for passage in range(last, len(boxes)):
         if kept[passage]:
             last = passage
-        elif passage - last <= _LEAD_IN + 1:
+        elif passage - last <= _LEAD_IN + 1 or (passage < end and tags[boxes[passage]] == "pre"):
             box = boxes[passage]
             tag = tags[parents[box]] if tags[box] == "p" else tags[box]
             if tag in _BLOCK_TAGS and _continues(page, named, last, passage, tag):
                 for line in range(last + 1, passage):
-                    kept[line] = tags[boxes[line]] in _PROSE_TAGS and _is_unlinked(page, line)
+                    is_prose = tags[boxes[line]] in _PROSE_TAGS and _is_unlinked(page, line)
+                    kept[line] = is_prose and _shared_box(page, last, line) is not None
                 kept[passage], last = True, passage
 
 
 def _continues(page: Outline, named: Sequence[float], last: int, passage: int, tag: str) -> bool:
     """Whether a block carries on from the last kept passage, and does not open another part of the page."""
-    if tag != "pre" and not _is_unlinked(page, passage):
+    shared = _shared_box(page, last, passage)
+    if tag == "pre":
+        return shared is not None
+    if not shared or not _is_unlinked(page, passage):
         return False
-    shared = box = page.boxes[passage]
-    while shared > page.boxes[last]:  # a box comes after those that hold it
-        if is_clutter(page.tags[shared], page.names[shared]):
-            return False
-        shared = page.parents[shared]
-    if tag == "pre" or (tag == "table" and shared):
-        return True
-    return bool(shared) and passage - last <= 2 and named[box] - named[shared] > _SUSPECT
+    return tag == "table" or (passage - last <= 2 and named[page.boxes[passage]] - named[shared] > _SUSPECT)
+
+
+def _shared_box(page: Outline, earlier: int, passage: int) -> int | None:
+    """The innermost box that holds both passages. None if one that holds only the later is named as clutter."""
+    box = page.boxes[passage]
+    while box > page.boxes[earlier]:  # a box comes after those that hold it
+        if is_clutter(page.tags[box], page.names[box]):
+            return None
+        box = page.parents[box]
+    return box
 
 
 def _is_unlinked(page: Outline, passage: int) -> bool:
