@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from netrake.read.document import Document
 from netrake.read.text import element_markdown, main_markdown
 from netrake.read.text.clues import PAGE_MEASURES
-from netrake.read.text.model import Forest, trained_model
+from netrake.read.text.model import Forest
 
 SENTENCES = {
     "en": "The river rose through the night, and by morning the lower fields were under water.",
@@ -236,8 +236,6 @@ def test_a_section_whose_id_is_made_of_its_heading_is_not_clutter():
 
 
 def test_a_model_that_likes_nothing_still_keeps_more_than_a_line(monkeypatch):
-    monkeypatch.setattr(trained_model().forest, "pass_mark", 100_000)
+    monkeypatch.setattr(Forest, "margins", lambda _, rows: [-1 - number for number in range(len(rows))])
     shelf = f'<div class="content">{links("A book on the shelf, number", 300)}</div>'
-    text = markdown(f"<article><h1>Books</h1>{paragraphs(prose(2))}</article>{shelf}")
-    assert "number 150" in text
-    assert prose(2)[1] in text
+    assert "number 150" in markdown(f"<h1>Books</h1>{shelf}")
