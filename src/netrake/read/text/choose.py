@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 from netrake.read.text.clues import Group, Guess, first_guess, measures
-from netrake.read.text.clutter import in_clutter, in_notice, is_clutter
+from netrake.read.text.clutter import clutter_finder, in_clutter, in_notice
 from netrake.read.text.model import Model
 from netrake.read.text.outline import Outline
 from netrake.read.text.render import HEADINGS
@@ -100,8 +100,10 @@ def _keep_neighbours(page: Outline, named: Sequence[float], kept: list[bool]) ->
 
 
 def _keep_blocks(page: Outline, named: Sequence[float], kept: list[bool]) -> None:
-    """Code, a table or a list that follows kept text goes with it, as do the few lines that lead up to it."""
+    """Code, a table or a list that follows kept text goes with it, as do the lines that lead up to it."""
     tags, parents, boxes = page.tags, page.parents, page.boxes
+    # A box comes after those that hold it, so clutter with a higher number than the last kept box began since.
+    clutter_around = clutter_finder(page)
     last, end = kept.index(True), len(kept) - kept[::-1].index(True)
     for passage in range(last, len(boxes)):
         if kept[passage]:
@@ -109,31 +111,22 @@ def _keep_blocks(page: Outline, named: Sequence[float], kept: list[bool]) -> Non
         elif passage - last <= _LEAD_IN + 1 or (passage < end and tags[boxes[passage]] == "pre"):
             box = boxes[passage]
             tag = tags[parents[box]] if tags[box] == "p" else tags[box]
-            if tag in _BLOCK_TAGS and _continues(page, named, last, passage, tag):
+            fits = tag == "pre" or (tag in _BLOCK_TAGS and _continues(page, named, last, passage, tag))
+            if fits and clutter_around(box) <= boxes[last]:
                 for line in range(last + 1, passage):
                     is_prose = tags[boxes[line]] in _PROSE_TAGS and _is_unlinked(page, line)
-                    kept[line] = is_prose and _shared_box(page, last, line) is not None
+                    kept[line] = is_prose and clutter_around(boxes[line]) <= boxes[last]
                 kept[passage], last = True, passage
 
 
 def _continues(page: Outline, named: Sequence[float], last: int, passage: int, tag: str) -> bool:
-    """Whether a block carries on from the last kept passage, and does not open another part of the page."""
-    shared = _shared_box(page, last, passage)
-    if tag == "pre":
-        return shared is not None
-    if not shared or not _is_unlinked(page, passage):
+    """Whether a table or list carries on from the last kept passage, and does not open another part of the page."""
+    if not _is_unlinked(page, passage):
         return False
-    return tag == "table" or (passage - last <= 2 and named[page.boxes[passage]] - named[shared] > _SUSPECT)
-
-
-def _shared_box(page: Outline, earlier: int, passage: int) -> int | None:
-    """The innermost box that holds both passages. None if one that holds only the later is named as clutter."""
-    box = page.boxes[passage]
-    while box > page.boxes[earlier]:  # a box comes after those that hold it
-        if is_clutter(page.tags[box], page.names[box]):
-            return None
-        box = page.parents[box]
-    return box
+    shared = box = page.boxes[passage]
+    while shared > page.boxes[last]:
+        shared = page.parents[shared]
+    return shared > 0 and (tag == "table" or (passage - last <= 2 and named[box] - named[shared] > _SUSPECT))
 
 
 def _is_unlinked(page: Outline, passage: int) -> bool:

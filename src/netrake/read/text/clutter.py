@@ -1,6 +1,7 @@
 """Names that sites give to what they put around their text."""
 
 import re
+from collections.abc import Callable
 
 from netrake.read.text.clues import name_words
 from netrake.read.text.outline import Outline
@@ -22,13 +23,30 @@ _NOTICE = re.compile(
 )
 
 
-def is_clutter(tag: str, name: str) -> bool:
+def _is_clutter(tag: str, name: str) -> bool:
     return not CLUTTER_WORDS.isdisjoint(name_words(tag, name))
+
+
+def clutter_finder(page: Outline) -> Callable[[int], int]:
+    """Gives the innermost box named as clutter at or around a box, or 0. It reads only the names it needs, once."""
+    known = {0: 0}
+
+    def find(box: int) -> int:
+        unknown = []
+        while box not in known:
+            unknown.append(box)
+            box = page.parents[box]
+        found = known[box]
+        for inner in reversed(unknown):
+            found = known[inner] = inner if _is_clutter(page.tags[inner], page.names[inner]) else found
+        return found
+
+    return find
 
 
 def in_clutter(page: Outline) -> list[bool]:
     """For each passage, whether a box around it has one of the words in its name."""
-    return _within(page, list(map(is_clutter, page.tags, page.names)))
+    return _within(page, list(map(_is_clutter, page.tags, page.names)))
 
 
 def in_notice(page: Outline) -> list[bool]:
