@@ -3,16 +3,20 @@
 import codecs
 import re
 from functools import lru_cache
+from itertools import compress
 from urllib.parse import quote
 
 from ada_url import join_url
 from msgspec import Struct
+from turbohtml import Element
 
-from netrake.read.document import Document
+from netrake.read.document import Document, attribute_of_each, squash
+from netrake.read.references import doubtful, not_plain
 from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 
 LONGEST_TEXT = 300
 
+_OTHER_LINKS = ("link:is([rel=next], [rel=prev])", "area", "frame", "iframe")
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -26,33 +30,60 @@ class Links(Struct, array_like=True, gc=False):
 
 def read_links(document: Document) -> tuple[Links, list[str]]:
     """Each link to a web address (or, from a local page, to a file), and the hrefs as they were written."""
+    anchors, others, hrefs = _linking(document)
+    root = document.root
+    resolved = _resolve_each(not_plain(hrefs) if root else hrefs, document)
+    urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
+    texts = [
+        # Most texts need no squashing, and here the call would cost more than finding that out.
+        text
+        if 0 < len(text := anchor.text.strip()) <= LONGEST_TEXT and "  " not in text and text.isprintable()
+        else squash(text[: 10 * LONGEST_TEXT])[:LONGEST_TEXT] or _label(anchor)
+        for anchor in anchors
+    ]
+    texts += map(_label, others)
+    rels = attribute_of_each(anchors + others, "rel")
+    if not all(urls):
+        urls, texts, rels, hrefs = [list(compress(column, urls)) for column in (urls, texts, rels, hrefs)]
+    return Links(urls, texts, rels), hrefs
+
+
+def count_links(document: Document) -> int:
+    """How many `read_links` would give."""
+    hrefs = _linking(document)[2]
+    unusual = doubtful(hrefs) if document.root else hrefs
+    return len(hrefs) - list(map(_resolve_each(unusual, document).get, unusual)).count("")
+
+
+def _linking(document: Document) -> tuple[list[Element], list[Element], list[str]]:
+    """The anchors, the other elements that lead to a page, and the references of both."""
+    anchors = document.tree.select("a[href]")
+    # The tree has an index of tags, which only a selector for a single tag can use.
+    others = [element for selector in _OTHER_LINKS for element in document.tree.select(selector)]
+    hrefs = attribute_of_each(anchors, "href")
+    return anchors, others, hrefs + [element.attr("src") or element.attr("href") or "" for element in others]
+
+
+def _label(element: Element) -> str:
+    """What stands for the text of a link that has none."""
+    picture = element.select_one("img[alt]") or element
+    return (picture.attr("alt") or element.attr("aria-label") or element.attr("title") or "")[:LONGEST_TEXT]
+
+
+def _resolve_each(hrefs: list[str], document: Document) -> dict[str, str]:
+    """The address of each reference; empty if it leads to no page."""
+    resolved = dict.fromkeys(hrefs, "")
+    if not resolved:
+        return resolved
     base, local = document.base, document.url.startswith("file:")
     origin, folder = origin_of(base) + "/", base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
-    links, written = Links(), []
-    urls, texts, rels = links.urls, links.texts, links.rels
-
-    found = [(element.attr("href"), element.text, element) for element in document.tree.select("a[href]")]
-    for element in document.tree.iter_elements(("area", "frame", "iframe", "link")):
-        if element.tag != "link" or element.attr("rel") in ("next", "prev"):
-            found.append((element.attr("src") or element.attr("href"), "", element))
-    for href, text, element in found:
-        if not href or href[0] == "#":
-            continue
-        if not href.isascii() and "?" in href:
-            href = _query_in_page_encoding(href, document)
-        # Giving the cache no more of the base than matters lets a site's menus be resolved once.
-        url = _resolve(
-            origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base, href, local
-        )
-        if url:
-            if not (text := " ".join(text[: 10 * LONGEST_TEXT].split())):
-                picture = element.select_one("img[alt]") or element
-                text = picture.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
-            urls.append(url)
-            texts.append(text[:LONGEST_TEXT])
-            rels.append(element.attr("rel") or "")
-            written.append(href)
-    return links, written
+    for href in resolved:
+        if href and href[0] != "#":
+            # Giving the cache no more of the base than matters lets a site's menus be resolved once.
+            part = origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base
+            reference = _query_in_page_encoding(href, document) if not href.isascii() and "?" in href else href
+            resolved[href] = _resolve(part, reference, local) or ""
+    return resolved
 
 
 def read_refresh(document: Document) -> tuple[float, str] | None:

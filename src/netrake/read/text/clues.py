@@ -9,7 +9,7 @@ None of this reads the words of the text, so it holds in any language.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, islice, repeat
 from math import tanh
 from string import ascii_letters
@@ -17,12 +17,15 @@ from typing import NamedTuple
 
 from netrake.read.text.outline import Outline
 
-_LETTERS_ONLY = bytes(ord(chr(code).lower()) if chr(code) in ascii_letters else 32 for code in range(256))
+_LETTERS_ONLY = bytes(ord(chr(code).lower()) if chr(code) in ascii_letters + "\0" else 32 for code in range(256))
 _SENTENCE_ENDS = tuple(mark.encode() for mark in ".!?。！？।؟")
+PAGE_MEASURES = 5  # the last in each row, which are the same for all groups of a page
 _SHORT = 60
 _LOOK_AHEAD = 5
 _NO_TITLE = -1_000_000
 SIZE_STEPS = 12
+
+Group = tuple[int, bool, bool, bool]  # the style of some passages, and whether they are links, repeats and long
 
 
 class Weights(NamedTuple):
@@ -43,13 +46,17 @@ class Guess(NamedTuple):
     paths: Sequence[int]  # the same for boxes that are reached through the same tags
     # For each passage:
     masses: list[float]
-    # The passages of each group, by their style and whether they are links, repeats and long.
-    groups: dict[tuple[int, bool, bool, bool], list[int]]
+    groups: dict[Group, list[int]]  # the passages of each
 
 
-def name_words(tag: str, name: str) -> list[str]:
+def name_words(tag: str, name: str) -> tuple[str, ...]:
     """A box's tag and the first few words of its name, in lower case."""
-    return [tag, *name[:80].encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()]
+    return (tag, *next(_words_of_each([name])))
+
+
+def _words_of_each(names: Iterable[str]) -> Iterator[list[str]]:
+    joined = "\0".join([name[:80] for name in names])  # no attribute holds a NUL
+    return map(str.split, joined.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split("\0"))
 
 
 def shapes(page: Outline) -> list[tuple[int, int, bool]]:
@@ -68,8 +75,9 @@ def first_guess(page: Outline, weights: Weights) -> Guess:
     masses = []
     groups = defaultdict(list)
     seen = set()
-    for passage, (step, links, sentence) in enumerate(shapes(page)):
-        box, text, size = page.boxes[passage], page.texts[passage], page.sizes[passage]
+    for passage, (box, text, size, (step, links, sentence)) in enumerate(
+        zip(page.boxes, page.texts, page.sizes, shapes(page), strict=True)
+    ):
         odds = named[box] + by_tag[tags[box]] + by_size[step] + by_links[links] + by_sentence * sentence
         # The logistic function, in a form that neither overflows nor reaches zero.
         masses.append(size * (0.501 + 0.499 * tanh(odds / 2)))
@@ -81,20 +89,23 @@ def first_guess(page: Outline, weights: Weights) -> Guess:
 def _styles(page: Outline, words: dict[str, float]) -> tuple[Sequence[float], Sequence[int], Sequence[int]]:
     """Boxes that share a path also share a style if their names weigh the same, as `post-17` and `post-18` do."""
     weigh, unknown = words.get, repeat(0.0)
+    names = set(page.names)
+    by_name = {name: sum(map(weigh, own, unknown)) for name, own in zip(names, _words_of_each(names), strict=True)}
     numbers: dict[tuple[int, str] | tuple[int, str, float], int] = {}
     known: dict[tuple[int, str, str], tuple[float, int, int]] = {}
     found = [(0.0, 0, 0)]
     for parent, tag, name in islice(zip(page.parents, page.tags, page.names, strict=True), 1, None):
         named, path, style = found[parent]
         if (facts := known.get((style, tag, name))) is None:
-            weight = sum(map(weigh, name_words(tag, name), unknown)) if name else weigh(tag, 0.0)
+            weight = weigh(tag, 0.0) + by_name[name]
             facts = known[style, tag, name] = (
                 named + weight,
                 numbers.setdefault((path, tag), len(found)),
                 numbers.setdefault((style, tag, weight), len(found)),
             )
         found.append(facts)
-    return tuple(zip(*found, strict=True))  # type: ignore[return-value]  # zip forgets the type of each column
+    all_named, paths, styles = zip(*found, strict=True)
+    return all_named, paths, styles
 
 
 def measures(page: Outline, guess: Guess, weights: Weights) -> Iterator[tuple[float, ...]]:
