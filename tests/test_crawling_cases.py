@@ -262,3 +262,19 @@ def test_an_untrusted_certificate_names_its_cause_and_the_flag(tmp_path, expired
         assert failure["code"] == "certificate"
         assert re.search(("expired" if expired else "issuer") + ".*--insecure", failure["message"])
         assert job.resume(insecure=True).run().status.pages == 1
+
+
+@pytest.mark.parametrize(("index", "expected"), [("Home", ["/"]), ("Another page", ["/", "/index.html"])])
+def test_a_folder_and_its_index_page_are_one_page_if_they_are_alike(tmp_path, index, expected):
+    with Site({"/": page("Home", "/index.html"), "/index.html": page(index, "/index.html")}) as site:
+        job = crawled(tmp_path / "job", site.url())
+    assert (paths(job), paths(job, "redirects")) == (expected, [])
+    assert job.why("/index.html").state == "read"
+
+
+def test_a_broken_link_in_a_local_folder_is_a_failure(tmp_path):
+    (tmp_path / "site/a/b").mkdir(parents=True)
+    (tmp_path / "site/index.html").write_text(page("Home", "lost.html", "a/b/deep.html"))
+    (tmp_path / "site/a/b/deep.html").write_text(page("Deep"))
+    job = crawled(tmp_path / "job", tmp_path / "site", depth=1)
+    assert (list(reasons(job, "failed").values()), job.status().pages) == (["gone"], 1)

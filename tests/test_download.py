@@ -270,3 +270,10 @@ def test_a_wrong_call_is_refused_before_any_request(tmp_path, call, wrong, named
     with Site({}) as site, pytest.raises(netrake.UsageError, match=named):
         call(site.url(), output=tmp_path / "job", **wrong)
     assert not site.log and not list(tmp_path.iterdir())
+
+
+def test_a_file_that_cannot_be_of_a_wanted_kind_is_left(take):
+    with Site({"/notes.rst": served(b"Notes", "text/plain")}, "127.0.0.2") as other:
+        markup = f'<a href="{other.url("/notes.rst")}">Source</a><a download href="/tool.py">Tool</a>'
+        job, _ = take({"/": markup, "/tool.py": served(b"print()", "application/octet-stream")})
+    assert (other.log, reasons(job)) == ([], {"/notes.rst": "external", "/tool.py": "type"})

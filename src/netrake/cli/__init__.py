@@ -7,6 +7,7 @@ import sys
 import click
 
 from netrake.cli.commands import netrake
+from netrake.cli.flags import is_for_download
 from netrake.cli.messages import say
 from netrake.errors import NeedsYou, NetrakeError, UsageError
 
@@ -19,7 +20,10 @@ def main() -> None:
         error.show()
         code = 2
     except click.UsageError as error:
-        say(f"netrake: {error.format_message()} See `{error.ctx.command_path if error.ctx else 'netrake'} --help`.")
+        said = error.format_message()
+        if isinstance(error, click.NoSuchOption) and is_for_download(error.option_name):
+            said = f"{error.option_name} belongs to `netrake download`."
+        say(f"netrake: {said} See `{error.ctx.command_path if error.ctx else 'netrake'} --help`.")
         code = 2
     except NetrakeError as error:
         say(f"netrake: {error}")

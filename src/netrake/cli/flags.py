@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from netrake.text import amount
+
 if TYPE_CHECKING:
     from netrake.settings import Setting
 
@@ -45,13 +47,21 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None and value != ()}
 
 
+def is_for_download(flag: str) -> bool:
+    from netrake.settings import described
+
+    return any(setting.flag == flag and setting.for_download for setting in described().values())
+
+
 def _option(setting: "Setting", changes: bool) -> click.Option:
     text, names = setting.about.help, [setting.name, *filter(None, [_SHORT.get(setting.name)])]
     shows_default = bool(setting.default) and not changes  # there, the default is what the job has
     if not setting.about.value:
         flag = f"{setting.flag}/--no-{setting.flag[2:]}" if setting.default or changes else setting.flag
         return click.Option([*names, flag], is_flag=True, default=None, help=text + " On by default." * shows_default)
-    if shows_default and setting.default != "unlimited":
+    if shows_default and setting.about.value == "BYTES":
+        text += f" Default: {amount(setting.default).replace('.0 ', '')}."
+    elif shows_default and setting.default != "unlimited":
         text += (
             f" Default: {setting.default:,g}."
             if isinstance(setting.default, float)

@@ -77,6 +77,12 @@ def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
             if setting.for_download and getattr(settings, name) != setting.default:
                 raise UsageError(f"A crawl takes no files, so {setting.flag} does not apply. Use `netrake download`.")
         return None
+    if settings.mode not in (None, "site") and any(
+        each.startswith("file:") and each.endswith("/") for each in settings.sources
+    ):
+        raise UsageError(
+            f"--mode {settings.mode} starts from a page, not a folder. Give the page, such as its index.html."
+        )
     if settings.list_only and settings.markdown:
         raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
     return Downloading(Gathering(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)

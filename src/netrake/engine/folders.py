@@ -8,7 +8,7 @@ from netrake.engine.admission import Admission
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.facts import Facts
 from netrake.files.names import safe_part
-from netrake.files.sniff import kind_of_local
+from netrake.files.sniff import kind_by_ending
 from netrake.job.addresses import Address
 from netrake.job.store import Store, Taken
 from netrake.reasons import Problem
@@ -88,7 +88,7 @@ class Folders:
         _, dot, ending = name.rpartition(".")
         if (found := self._kinds.get(ending := ending if dot and len(ending) < 9 else "")) is None:
             media_type = media_type_of(f"file:///name.{ending}")
-            found = self._kinds[ending] = FILE_KINDS.get(ending.lower()) or kind_of_local(media_type), media_type
+            found = self._kinds[ending] = FILE_KINDS.get(ending.lower()) or kind_by_ending(media_type), media_type
         return found
 
     def _refusal(self, url: str) -> Refusal | None:

@@ -4,7 +4,7 @@ from netrake.engine.frontier import Entry
 from netrake.engine.messages import Purpose, Take
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.names import folders_for, name_for, renamed, safe_part
-from netrake.files.sniff import kind_of_local
+from netrake.files.sniff import kind_by_ending
 from netrake.job.addresses import Address, State
 from netrake.job.filing import Filing
 from netrake.job.folder import Folder
@@ -24,7 +24,7 @@ class Harvest:
         """How to treat the answer if it is a file."""
         url = address.url
         way = _as_file(address)
-        kind = self._gathering.kind_of(url) or ("" if address.site else kind_of_local(media_type_of(url)))
+        kind = self._gathering.kind_of(url) or ("" if address.site else kind_by_ending(media_type_of(url)))
         always = purpose is Purpose.ROOT or (kind == "pages" and self._settings.save_pages)
         least = LEAST_IN_FORUM if all(way.zone.mode == "forum" for way in address.ways) else 0
         return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain, way.name)

@@ -28,6 +28,7 @@ from netrake.settings import (
 
 # What a job collects. The rest, such as its pace or its export, may differ in what is still the same command.
 _IDENTITY = [*names_in(SOURCES, SEARCH, REACH, FILES, LIMITS, READING), "recipes", "image_hosts"]
+_IDENTITY.remove("max_time")  # it limits one run, not the job
 _FIXED = (
     "sources",
     "lists",

@@ -222,7 +222,8 @@ def _default_name(settings: Settings) -> str:
     elif not settings.sources:
         name = "stdin" if settings.lists[0] == "-" else Path(settings.lists[0]).stem
     elif settings.sources[0].startswith("file:"):
-        name = path_of(settings.sources[0]).stem
+        path = path_of(settings.sources[0])
+        name = path.parent.name if path.stem == "index" else path.stem
     else:
         name = re.sub(r"^\w+://(www\.)?", "", settings.sources[0])
     return re.sub(r"[^\w.]+", "-", name).strip("-.")[:60] + "-job"

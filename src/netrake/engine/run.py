@@ -36,7 +36,7 @@ class Run:
         self._deadline = inf
         self.opening_notes = [
             "Addresses from a list are read alone. Give --depth or --scope to follow their links."
-        ] * (follow and bool(settings.lists) and job.reach.lists_alone and not job.was_done)
+        ] * (follow and bool(settings.lists) and not settings.download and job.reach.lists_alone and not job.was_done)
         if follow and settings.search and job.reach.lists_alone and not job.was_done:
             self.opening_notes.append("Search results are read alone. Give --depth or --scope to follow their links.")
         self.opening_notes += job.shelf.notes()
@@ -70,7 +70,7 @@ class Run:
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
             )
             result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
-            result.listed = job.settings.list_only
+            result.listed, result.has_list = job.settings.list_only, bool(job.settings.lists)
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -137,5 +137,6 @@ class Run:
                 result.failed = summary.tallies(db, State.FAILED)
             if result.status.skipped:
                 result.skipped = summary.tallies(db, State.SKIPPED)
-                result.left_out = [] if self.coordinator.interrupted else summary.left_out(db)
+                is_alone = self.job.reach.lists_alone and not self.job.settings.sources
+                result.left_out = [] if self.coordinator.interrupted or is_alone else summary.left_out(db)
         db.set_progress_handler(None, 0)

@@ -9,7 +9,7 @@ from netrake.engine.sign_ins import SignIns
 from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in
-from netrake.job.addresses import Address, State, hops
+from netrake.job.addresses import TWIN, Address, State, hops
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
@@ -19,6 +19,7 @@ from netrake.scope.ways import RECIPE, Role, wanted_as
 MOST_REDIRECTS = 20  # as in browsers
 # A site may redirect back to an address once it has set a cookie, so a loop is gone round, but only twice.
 COST_OF_A_LOOP = 7
+_INDEX_PAGES = ("index.html", "index.htm", "index.php")
 
 
 class Settling:
@@ -38,6 +39,9 @@ class Settling:
             self._step(address, outcome, retries, self.steps)
         elif outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
             store.settle(address, State.SKIPPED, "no_sitemap")  # many sites answer every path with a page
+        elif outcome.record and self._follow and (twin := self._twin(address, outcome)):
+            address.target = self._walk.from_redirect(address, twin)
+            store.settle(address, State.MOVED, TWIN, twin)
         elif outcome.record and outcome.links:
             store.add_page(address, outcome.record, retries)
             if self._follow:
@@ -122,6 +126,17 @@ class Settling:
         """A bare name stands for `url`, which connected."""
         bare.target = self._walk.from_redirect(bare, url)
         self._store.settle(bare, State.MOVED, None, url)
+
+    def _twin(self, page: Address, outcome: Outcome) -> str | None:
+        """A folder and its index page are one page if their titles, links and any kept bytes are the same."""
+        folder, _, name = page.key.rpartition("/")
+        if name and name not in _INDEX_PAGES:
+            return None
+        sql = """SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
+            WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1)"""
+        keys = [f"{folder}/{other}" for other in (("",) * 3 if name else _INDEX_PAGES)]
+        row = self._store.run(sql, (*keys, outcome.outline, outcome.body)).fetchone()
+        return row[0] if row else None
 
     def _links(self, page: Address, outcome: Outcome, packed: bytes) -> None:
         trap = traps.in_page(page.url, outcome.likeness, self._tallies) if outcome.likeness else None

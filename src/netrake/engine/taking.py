@@ -14,7 +14,7 @@ from netrake.files.facts import Facts
 from netrake.files.filters import Sieve
 from netrake.files.names import name_for, renamed, safe_part
 from netrake.files.partial import FIRST_BYTES, Partial
-from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_of_type, sniff
+from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_by_ending, kind_of_type, sniff
 from netrake.job.store import Taken
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
@@ -136,12 +136,13 @@ class Taker:
         if head:
             _refuse_false_file(take, url, media_type, sniffed.kind, start)
         stated = kind_of_type(media_type)
-        kind = take.kind or (stated if stated != "pages" else "") or sniffed.kind or take.hint or stated
         if head:
             name = name_for(url, head.headers.get("content-disposition"), media_type, sniffed.ending)
             name = renamed(name, take.stem)
         else:
             name = safe_part(path_of(url).name)
+        kind = take.kind or (stated if stated != "pages" else "") or sniffed.kind or take.hint or stated
+        kind = kind or kind_by_ending(media_type_of(name))
         facts = Facts(url, take.text, name, kind, media_type, size)
         self._judge(take, facts)
 

@@ -97,7 +97,7 @@ def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
         raise UsageError(f"cannot read the cookies file {path}: {error.strerror}; check the path") from error
     by_site: dict[str, list[_Saved]] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.lstrip().removeprefix("#HttpOnly_")
+        line = line.lstrip().rstrip(" ").removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         found = _FILE_LINE.fullmatch(line)
@@ -116,6 +116,8 @@ def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
         until = max(int(expires or 0), 0) or None  # 0 marks a session cookie
         cookie = _Saved(domain, folder or "/", name or value, value if name else None, secure.upper() == "TRUE", until)
         by_site.setdefault(site_of(host), []).append(cookie)
+    if not by_site:
+        raise UsageError(f"{path} holds no cookie: sign in with your browser, then export its cookies again")
     jars = {site: SiteCookies() for site in by_site}
     for site, cookies in by_site.items():
         jars[site]._add(cookies)

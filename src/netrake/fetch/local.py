@@ -89,5 +89,7 @@ def _ordinary(path: Path) -> Path:
 def _explained() -> Iterator[None]:
     try:
         yield
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise FetchFailed(Problem("gone", "there is no such file")) from error
     except (OSError, ValueError, RuntimeError) as error:
         raise FetchFailed(Problem("unreadable", getattr(error, "strerror", None) or str(error))) from error

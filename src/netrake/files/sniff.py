@@ -95,8 +95,8 @@ def stated(media_type: str) -> Sniffed:
     return Sniffed(_KINDS.get(ending) or _BY_FAMILY.get(bare.partition("/")[0], ""), ending)
 
 
-def kind_of_local(media_type: str) -> str:
-    """On disk the type comes from the ending, so one that is known and has no kind is no picture in disguise."""
+def kind_by_ending(media_type: str) -> str:
+    """For the type that a name's ending stands for. One that is known and has no kind is no picture in disguise."""
     return kind_of_type(media_type) or ("other" if media_type not in ("", "application/octet-stream") else "")
 
 

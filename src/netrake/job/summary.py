@@ -62,6 +62,7 @@ class Summary:
     exported: Exported | None = None
     table: str = "pages"  # what an export gives when no table is named
     size: int = 0  # of the files, in bytes
+    has_list: bool = False
     listed: bool = False  # the files were only listed
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
 
@@ -89,16 +90,15 @@ class Summary:
             return "Nothing was read" + ("." if self.status.queued else ": the sources hold no page.")
         reason = REASONS[first.reason]
         said = first.detail if first.detail and (self.failed or first.reason.startswith("refused")) else reason.meaning
-        way_out = (
-            f" Way out: {reason.way_out}." if reason.way_out and "--" not in said and first.reason != "file" else ""
-        )
+        way_out = f" Way out: {reason.way_out}." if reason.way_out and "--" not in said else ""
         return f"Nothing could be read. {first.example}: {said.rstrip('.')} ({first.reason}).{way_out}"
 
     def _why_no_file(self) -> str:
         filtered = [tally for tally in self.skipped if tally.reason in _FILTERS]
-        first = next(iter(filtered or self.failed or self.skipped), None)
+        first = next(iter(self.failed or filtered or ([] if self.status.pages else self.skipped)), None)
         if first is None:
-            return "No file was found" + (": the pages may need a browser." if self.status.pages else ".")
+            others = any(tally.reason == "mode" for tally in self.skipped)
+            return "No file was found" + (" in the page, gallery or thread itself." if others else ".")
         reason = REASONS[first.reason]
         way_out = f" Way out: {reason.way_out}." if reason.way_out else ""
         which = f"{counted(first.addresses, 'address')} such as " * (first.addresses > 1) + first.example
@@ -111,7 +111,7 @@ class Summary:
             files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
             counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
         if self.ending == "finished-before":
-            yield f"{job} is already finished, so nothing was fetched: {counts}. For a fresh crawl, give another -o."
+            yield f"{job} is already finished, so nothing was fetched: {counts}. To ask again, use `netrake update`."
         elif self.ending == "replayed":
             yield f"Read the kept pages again in {duration(self.seconds)}, with no request: {counts}."
         elif self.ending == "done":
@@ -149,6 +149,10 @@ class Summary:
         )
         if self.status.state != "done":
             steps.append((resume, "go on"))
+        if self.has_list and not (self.exported and self.exported.table == "inputs") and self.table != "files":
+            steps.append((f"netrake export {job} --table inputs -o list.xlsx", "your list, with each page or error"))
+        if self.listed and self.exported and self.exported.table == "files":
+            steps.append((f"netrake download --from {shlex.quote(shown(self.exported.path))}", "fetch its files"))
         if self.left_out:
             steps.append((f"{resume} {self.left_out[0].flags}", "take the largest group left out"))
         if self.found and not self.exported:
@@ -172,7 +176,7 @@ def export_lines(exported: Exported) -> Iterator[str]:
         yield f"{cells} passed a spreadsheet's limit and got cut and marked; .jsonl holds them whole."
     if exported.hint:
         yield exported.hint
-    if exported.path.suffix.lower() == ".csv":
+    if exported.path.suffix.lower() == ".csv" and exported.rows:
         yield "The CSV is plain UTF-8. For Excel, export to .xlsx, which keeps accented letters right."
 
 

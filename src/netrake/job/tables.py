@@ -83,12 +83,13 @@ def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
     def fate(url: str) -> dict[str, Any]:
         address = by_key(db, normal_form(url, ignore_case))
         if address is None:
-            return {"status": "unchecked"}
+            return {"status": "unchecked", "final_status": "unchecked"}
         end = landing(db, address)
         error = end.reason if end.state == State.FAILED else None
         is_local = not address.site and address.state in (State.READ, State.FILED)
         status = address.status or ("failed" if error else 200 if is_local else "unchecked")
-        return {"status": status, "landed": end.url if end is not address else None, "error": error}
+        landed = end.url if end is not address else None
+        return {"status": status, "landed": landed, "final_status": end.status or status, "error": error}
 
     sql = (
         "SELECT seq, url, packed FROM pages CROSS JOIN links USING (address) CROSS JOIN addresses ON id = address "
@@ -150,7 +151,7 @@ TABLES = {
     "files": Table(_file_columns, _files, lambda _: ("bytes", "width", "height", "rank")),
     "records": Table(flat.record_columns, flat.record_rows),
     "inputs": Table(_input_columns, _inputs, lambda db: list(map(_renamed(_own_columns(db)), _PAGE_NUMBERS))),
-    "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "error"], _links),
+    "links": Table(lambda _: ["page", "url", "text", "rel", "status", "landed", "final_status", "error"], _links),
     "results": _query(
         "url keyword rank engines title snippet",
         f"SELECT seq, url, keyword, rank, {_ENGINES}, title, snippet FROM results WHERE seq > ?",
@@ -158,7 +159,7 @@ TABLES = {
     "redirects": _query(
         "url status to page root",
         f"""SELECT id, url, status, detail, {_PAGE}, {_ROOT} FROM addresses AS a
-        WHERE id > ? AND state = {State.MOVED:d} AND key NOT LIKE 'bare:%'""",
+        WHERE id > ? AND state = {State.MOVED:d} AND key NOT LIKE 'bare:%' AND reason IS NULL""",
     ),
     "skipped": _query(
         "url page reason detail root",

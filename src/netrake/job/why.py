@@ -1,16 +1,17 @@
 """What became of one address."""
 
+import os
 import shlex
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from netrake.job.addresses import BARE, CALL, Address, State, by_id, by_key, hops
+from netrake.job.addresses import BARE, CALL, TWIN, Address, State, by_id, by_key, hops
 from netrake.job.database import fact
 from netrake.job.records import problem_of
 from netrake.job.steps import call_of, result_of
 from netrake.reasons import REASONS
-from netrake.scope.address import normal_form, parse_typed, split
+from netrake.scope.address import normal_form, origin_of, parse_typed, split
 from netrake.sources.given import settled, spellings
 
 _STATES = {
@@ -45,7 +46,9 @@ class Why:
 
 
 def explain(db: sqlite3.Connection, typed: str) -> Why:
-    source = settled(typed)
+    first = db.execute("SELECT url FROM addresses WHERE site != '' ORDER BY id LIMIT 1").fetchone()
+    is_path = first and typed.startswith("/") and not typed.startswith("//") and not os.path.lexists(typed)
+    source = settled(origin_of(first[0]) + typed if is_path or (first and typed == "/") else typed)
     url, bare = (source, False) if source.startswith("file:") else parse_typed(source)
     ignore_case = fact(db, "walk", {}).get("ignore_case", False)
     keys = [normal_form(each, ignore_case) for each in (spellings(url) if bare else [url])]
@@ -59,6 +62,8 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
     *_, end = path = list(hops(db, address))
     state = _STATES.get(State(end.state), "queued")
     chain, redirects = _chain(db, address), [hop.url for hop in path[1:]]
+    if address.reason == TWIN:
+        return Why(address.url, state, None, f"it is the same page as {end.url}", "", chain)
     if state in ("skipped", "failed"):
         problem = problem_of(end)
         return Why(address.url, state, problem.code, problem.message, _way_out(end, problem.code), chain, redirects)

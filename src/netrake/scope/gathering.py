@@ -197,7 +197,9 @@ class Gathering:
     def _ends_as_file(self, url: str) -> bool:
         """Such as notes.txt, or a name that --name asks for. A page may have such an address too."""
         ending = ending_of(url)
-        return ending in MAY_BE_DOCUMENT or (bool(ending and self.settings.name) and self._is_named(url))
+        if self.settings.name:
+            return bool(ending) and self._is_named(url)
+        return ending in MAY_BE_DOCUMENT and self.sieve.wants("documents")
 
     def _is_named(self, url: str) -> bool:
         return not _is_plainly_page(url) and not self.sieve.refusal(Facts(name=name_for(url, None, "", "")))

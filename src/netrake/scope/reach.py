@@ -85,6 +85,8 @@ class Reach:
                 and (levels := rest.partition("?")[0].count("/")) > self.settings.folder_depth
             ):
                 refusal = Refusal("folder_depth", f"--folder-depth {levels}")
+            elif zone.area.kind == "tree" and (level := rest[len(zone.area.path) + 1 :].count("/")) > limit(self.depth):
+                refusal = Refusal("depth", f"--depth {level}")
         elif host == zone.area.host or not host:
             refusal = Refusal("scope", "--scope host" + deeper if host else "")
         elif not (self.follows_outside and may_hop):
@@ -146,8 +148,8 @@ class Reach:
 def _covers(area: Area, host: str, rest: str) -> bool:
     if area.kind == "domain":
         return site_of(host) == area.host
-    if host != area.host or area.kind == "tree":
+    if host != area.host:
         return False
-    if area.kind == "folder":
+    if area.kind in ("folder", "tree"):
         return rest.startswith(area.path) and rest[len(area.path) : len(area.path) + 1] in "/?#"
     return area.kind == "host" or rest == area.path

@@ -25,7 +25,7 @@ class Role(IntEnum):
 class Area(Struct, frozen=True, array_like=True, gc=False):
     """The addresses that belong to a root or an outside site."""
 
-    kind: str  # a --scope value, or "tree" for a local folder, whose pages are found on disk and not by links
+    kind: str  # a --scope value, or "tree" for a local folder, whose depth is in levels of folders
     host: str = ""  # without www; for the kind "domain", the site
     path: str = ""
 
