@@ -14,6 +14,7 @@ from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
 from netrake.engine.gathering_walk import GatheringWalk
 from netrake.engine.harvest import Harvest
+from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Visit
 from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
@@ -33,12 +34,12 @@ WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start a
 class Coordinator:
     """One run of a job. `follow` is off where only the sources themselves are read."""
 
-    def __init__(self, job: OpenJob, follow: bool) -> None:
+    def __init__(self, job: OpenJob, follow: bool, memory: SiteMemory | None) -> None:
         self._job, self._settings, self._store = job, job.settings, job.store
         settings, store, note = job.settings, job.store, job.folder.note
         self._woken = asyncio.Event()
         self._outcomes: list[Outcome] = []
-        self._pace = Pace(settings.delay, settings.per_site, settings.run_delay)
+        self._pace = (memory.pace if memory else Pace)(settings.delay, settings.per_site, settings.run_delay)
         self._frontier = Frontier(store, settings.per_site, self._woken.set)
         self._admission = Admission(store, self._frontier, settings.check_links)
         gate = Gate(store, self._frontier, settings)
@@ -50,7 +51,7 @@ class Coordinator:
         self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
         settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
         self._dispatch = Dispatch(
-            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
+            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
         )
         self._crew = Crew(job.brief, self._came_back)
         self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
@@ -100,6 +101,7 @@ class Coordinator:
             return ending
         finally:
             ticker.cancel()
+            self._dispatch.abandon(time.monotonic())
             await self._crew.close()
             if self._checkpoints:
                 self._checkpoints.close()
@@ -168,7 +170,8 @@ class Coordinator:
         self._pace.not_before = now + min(self._job.last_written + 2 * TICK - clock, 0) + self._settings.delay
         self._store.run("DELETE FROM holds WHERE until < ?", (clock,))
         for site, until in self._store.run("SELECT site, until FROM holds").fetchall():
-            self._pace.of(site, now).held_until = now + until - clock
+            pace = self._pace.of(site, now)
+            pace.held_until = max(pace.held_until, now + until - clock)
 
 
 def _advance(work: Iterator[None]) -> Iterator[None] | None:

@@ -15,6 +15,7 @@ from netrake.engine.clearance import Clearance, long_hold
 from netrake.engine.credentials import Credentials
 from netrake.engine.frontier import Entry, Frontier, Line
 from netrake.engine.gate import Gate
+from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Purpose, Visit
 from netrake.engine.pace import Pace, SitePace
 from netrake.engine.settling import Settling
@@ -42,8 +43,9 @@ class Flight(NamedTuple):
 class Dispatch:
     def __init__(
         self, settings: Settings, store: Store, frontier: Frontier, gate: Gate, pace: Pace, credentials: Credentials,
-        settling: Settling, follow: bool, note: Callable[[str], None],
+        settling: Settling, follow: bool, note: Callable[[str], None], memory: SiteMemory | None,
     ) -> None:  # fmt: skip
+        self._memory = memory
         self._settings, self._store, self._frontier, self._gate, self._pace = settings, store, frontier, gate, pace
         self._credentials, self._settling, self._follow, self._note = credentials, settling, follow, note
         self._clearance = Clearance(settings, store, frontier, gate, settling, follow, note)
@@ -94,7 +96,12 @@ class Dispatch:
             opens = ANY_NETWORK
         if address and not self._clearance.allows(entry, address, origin, purpose, opens, pace, now):
             return True
-        if site and (wait := self._pace.wait(pace, now)) > 0:
+        # After failures, robots.txt is asked for to learn whether the site is down, which no memory can tell.
+        memory = None if entry.line.failing else self._memory
+        if memory and entry.settle and (known := memory.recall(entry.url, opens, now)):
+            entry.settle(entry, known)
+            return True
+        if site and (wait := self._pace.claim(pace, now)) > 0:
             if entry.settle and (problem := long_hold(pace, now)):
                 entry.settle(entry, Outcome(0, problem=problem))
             else:
@@ -157,6 +164,8 @@ class Dispatch:
             self._pace.recover(pace)
 
         if address is None:
+            if self._memory:
+                self._memory.keep(entry.url, visit.request.opens, outcome, now)
             if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
                 entry.settle(entry, outcome)
             return
@@ -174,6 +183,11 @@ class Dispatch:
             if self._settings.ignore_robots and line.site:
                 self._gate.note_answer(origin_of(entry.url))
         self._land(entry, address, visit, outcome)
+
+    def abandon(self, now: float) -> None:
+        """The run is over. Other runs may have the sites that it was still asking."""
+        for flight in self.flights.values():
+            self._pace.end(flight.pace, now)
 
     def _land(self, entry: Entry, address: Address, visit: Visit, outcome: Outcome) -> None:
         problem, opens = outcome.problem, visit.request.opens
@@ -213,8 +227,9 @@ class Dispatch:
         if not line.site:
             return True  # local files have no pace, and the frontier bounds how many are out
         # No site may hold the slots that the others need.
-        return pace.active < self._pace.slots(pace) and (
-            not pace.active or pace.active * len(self._frontier.lines) < self._settings.concurrency
+        flying = self._pace.flying(pace)
+        return flying < self._pace.slots(pace) and (
+            not flying or flying * len(self._frontier.lines) < self._settings.concurrency
         )
 
     def _wanted(self, address: Address) -> tuple[Purpose, int]:

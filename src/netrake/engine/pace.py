@@ -1,4 +1,4 @@
-"""Each site's pace. The clock is an argument, and several runs may share one `Pace`."""
+"""Each site's pace. The clock is an argument. For the pace that several runs share, see `memory.py`."""
 
 from dataclasses import dataclass
 from math import inf
@@ -6,7 +6,7 @@ from math import inf
 SLOWEST = 60.0  # seconds between requests that slowing down alone can reach
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class SitePace:
     active: int = 0
     last: float = -inf  # when the last request began or, one at a time, ended
@@ -14,6 +14,7 @@ class SitePace:
     eased: float = 0.0  # the pause since the site asked us to slow down
     eased_at: float = -inf
     held_until: float = -inf
+    line: "dict[Pace, float] | None" = None  # the runs that wait for it, and until when each keeps its place
 
 
 class Pace:
@@ -42,6 +43,14 @@ class Pace:
     def wait(self, pace: SitePace, now: float) -> float:
         """Seconds until the site may be asked, given a free slot. Zero or less is now."""
         return max(pace.last + self.gap(pace), pace.held_until) - now
+
+    def flying(self, pace: SitePace) -> int:
+        """This run's requests to the site that are under way."""
+        return pace.active
+
+    def claim(self, pace: SitePace, now: float) -> float:
+        """As `wait`, for a run that has a request ready and will `begin` it at zero or less."""
+        return self.wait(pace, now)
 
     def begin(self, pace: SitePace, now: float) -> None:
         pace.active += 1

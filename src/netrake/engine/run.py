@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from math import inf
 
 from netrake.engine.coordinator import Coordinator
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
 from netrake.job import summary
 from netrake.job.addresses import State
@@ -25,9 +26,9 @@ _JOURNALLED = ("ignore_robots", "ignore_crawl_delay", "insecure", "allow_private
 
 
 class Run:
-    def __init__(self, job: OpenJob, follow: bool = True) -> None:
+    def __init__(self, job: OpenJob, follow: bool = True, memory: SiteMemory | None = None) -> None:
         self.job, settings = job, job.settings
-        self.coordinator = Coordinator(job, follow)
+        self.coordinator = Coordinator(job, follow, memory)
         self._export = export_of(settings)
         self._growing = (
             Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
