@@ -156,6 +156,10 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     allow_private: Annotated[
         bool, About(NETWORK, "Let links and redirects lead to loopback, private and link-local addresses.")
     ] = False
+    untrusted_sources: Annotated[
+        bool,
+        About(NETWORK, "For addresses that others chose: take only whole http(s) addresses, and only public ones."),
+    ] = False
     workers: Annotated[
         Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
     ] = None

@@ -236,7 +236,7 @@ class Dispatch:
         ways = address.ways
         role = wanted_as(ways)
         opens = ways[0].zone.opens if len(ways) == 1 else reduce(or_, (way.zone.opens for way in ways))
-        return _PURPOSES[role] if self._follow else Purpose.PAGE, opens
+        return _PURPOSES[role] if self._follow else Purpose.PAGE, 0 if self._settings.untrusted_sources else opens
 
 
 _PURPOSES = {role: Purpose[role.name] for role in Role}

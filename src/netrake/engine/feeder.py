@@ -43,12 +43,11 @@ class Feeder:
         while self._source < len(sources) + len(lists):
             if self._source >= len(sources):
                 yield from self._feed_list(self._source - len(sources))
-            elif (source := sources[self._source]).startswith("file:") and source.endswith("/"):
+            elif self._is_local(source := sources[self._source]) and source.endswith("/"):
                 yield from self._folders.feed(source)
             else:
-                for text in islice(
-                    ranges.expand(source) if not source.startswith("file:") else [source], self._done, None
-                ):
+                as_written = self._settings.untrusted_sources or source.startswith("file:")
+                for text in islice([source] if as_written else ranges.expand(source), self._done, None):
                     self._feed_line(self._done, text, listed=False)
                     self._done += 1
                     yield
@@ -58,6 +57,9 @@ class Feeder:
         """Note how far the feeding is, in the transaction that holds what it fed."""
         set_fact(self._store.db, "fed", (self._source, self._done))
         set_fact(self._store.db, "left_out", self._left_out)
+
+    def _is_local(self, text: str) -> bool:
+        return text.startswith("file:") and not self._settings.untrusted_sources
 
     def _feed_list(self, number: int) -> Iterator[None]:
         from netrake.sources.lists import AddressList
@@ -92,7 +94,7 @@ class Feeder:
         page: str | None = None,
     ) -> bool:
         try:
-            url, bare = (text, False) if text.startswith("file:") else parse_typed(text)
+            url, bare = (text, False) if self._is_local(text) else parse_typed(text, self._settings.untrusted_sources)
         except ValueError as error:
             self._add_input(place, text, cells, page, None, str(error) if text else "the address is missing")
             return False

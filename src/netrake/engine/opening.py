@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
 from netrake.job.secrets import Secrets
 from netrake.job.store import Store
-from netrake.scope.address import credentials_in, parse_typed
+from netrake.scope.address import credentials_in, parse_typed, without_credentials
 from netrake.scope.reach import Reach
 from netrake.settings import FILES, REACH, Settings, checked, names_in
 from netrake.sources import ranges
@@ -47,11 +47,15 @@ class OpenJob:
 
 
 @contextmanager
-def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
+def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> Iterator[OpenJob]:
     """Open the job that a command names. With no `output`, a `temporary` job is gone when it closes."""
     values = checked(given)
     typed = values.get("sources", ())
-    settings = Settings(**{**values, "sources": tuple(settled(text, values.get("download", False)) for text in typed)})
+    if values.get("untrusted_sources"):  # not even whether such a file exists is looked up
+        sources = tuple(without_credentials(text.strip()) for text in typed)
+    else:
+        sources = tuple(settled(text, values.get("download", False), any_text) for text in typed)
+    settings = Settings(**{**values, "sources": sources})
     check(settings)
     cookies = _read_cookies(settings)
     with ExitStack() as stack:
@@ -118,8 +122,9 @@ def _came_to_nothing(store: Store) -> bool:
 def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
     for text in typed:
         if (login := credentials_in(text)) and not text.startswith("file:"):
-            Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
-            set_fact(store.db, "signed_in", True)
+            with suppress(ValueError):  # the feeder reports an unusable address
+                Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
+                set_fact(store.db, "signed_in", True)
 
 
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:

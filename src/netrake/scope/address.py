@@ -103,13 +103,15 @@ def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text) if "@" in text else text
 
 
-def parse_typed(text: str) -> tuple[str, bool]:
-    """An address as a person typed it, and whether it was a bare name (which becomes https).
+def parse_typed(text: str, whole: bool = False) -> tuple[str, bool]:
+    """An address as a person typed it, and whether it was a bare name (which becomes https, unless it must be `whole`).
 
     Raises ValueError with the cause. A name and password in it are dropped: see `credentials_in`.
     """
     text = text.strip()
     bare = not _SCHEME.match(text)
+    if bare and whole:
+        raise ValueError("it does not begin with http:// or https://")
     if len(text) > LONGEST:
         raise ValueError(f"it is longer than {LONGEST:,} characters")
     try:

@@ -13,10 +13,11 @@ from netrake.sources import ranges
 _LIST_ENDINGS = ("txt", "csv", "tsv", "xlsx", "xls", "ods", "jsonl", "parquet")
 
 
-def settled(source: str, any_file: bool = True) -> str:
+def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
     """A source in the form that a job stores, which means the same from any folder. Raises UsageError.
 
-    Without `any_file`, a local file that looks like a list is refused.
+    Without `any_file`, a local file that looks like a list is refused. With `any_text`, what is neither a path nor an
+    address passes, and becomes a `bad_address` of the job.
     """
     text = source.strip()
     path = path_of(text) if text.lower().startswith("file:") else Path(os.path.expanduser(source))  # noqa: PTH111
@@ -40,6 +41,8 @@ def settled(source: str, any_file: bool = True) -> str:
     except UsageError:
         raise
     except ValueError as error:
+        if any_text:
+            return without_credentials(text)
         raise UsageError(
             f"Cannot use '{shown}': {error}. Give an address like https://example.com/, or a file or folder."
         ) from None
