@@ -11,9 +11,12 @@ from netrake.version import VERSION as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from netrake.api import Crawl, crawl, download, download_async
+    from netrake.api import Crawl, crawl, download, download_async, extract_many, extract_many_async
+    from netrake.engine.memory import SiteMemory
+    from netrake.engine.progress import Progress
     from netrake.job.job import Job
-    from netrake.page import Page
+    from netrake.job.summary import Status, Summary
+    from netrake.page import Page, Pages
     from netrake.read.fields import Fields
     from netrake.reading import extract, learn
 
@@ -25,12 +28,19 @@ __all__ = [
     "NetrakeError",
     "NothingRead",
     "Page",
+    "Pages",
+    "Progress",
+    "SiteMemory",
+    "Status",
+    "Summary",
     "UsageError",
     "__version__",
     "crawl",
     "download",
     "download_async",
     "extract",
+    "extract_many",
+    "extract_many_async",
     "learn",
 ]
 
@@ -40,7 +50,14 @@ _HOMES = {
     "crawl": "api",
     "download": "api",
     "download_async": "api",
+    "extract_many": "api",
+    "extract_many_async": "api",
+    "SiteMemory": "engine.memory",
+    "Progress": "engine.progress",
     "Job": "job.job",
+    "Status": "job.summary",
+    "Summary": "job.summary",
+    "Pages": "page",
     "Page": "page",
     "Fields": "read.fields",
     "extract": "reading",

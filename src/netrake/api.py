@@ -1,33 +1,39 @@
-"""`crawl` and `download`, the Python face of the engine."""
+"""`crawl`, `download` and `extract_many`, the Python face of the engine."""
 
 import asyncio
 import os
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, aclosing
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Unpack
 
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob, start
 from netrake.engine.run import Run
-from netrake.engine.stream import blocking, completed, records, to_the_end
-from netrake.errors import NothingRead
+from netrake.engine.stream import Watcher, blocking, completed, records, to_the_end
+from netrake.errors import NothingRead, UsageError
 from netrake.job.folder import Folder
 from netrake.job.job import Job
+from netrake.job.records import input_lines
 from netrake.job.summary import Summary
-from netrake.page import Page, decode_page
-from netrake.settings import Settings, checked
+from netrake.keywords import CrawlKeywords, DownloadKeywords, ExtractKeywords
+from netrake.page import Page, Pages, decode_page
+from netrake.settings import checked
 
 TIME_TO_LET_GO = 2.0  # seconds that a run may take to stop
-P = ParamSpec("P")
-T = TypeVar("T")
+Source = str | os.PathLike[str]
+Sources = Source | Iterable[Source]
 
 
 class Crawl:
     """A crawl that runs as it is iterated over, with `for` or `async for`. Leaving the loop stops it, resumably."""
 
-    def __init__(self, opening: Callable[[], AbstractContextManager[OpenJob]], folder: Folder | None) -> None:
-        self._opening, self._folder = opening, folder
+    def __init__(
+        self, opening: Callable[[], AbstractContextManager[OpenJob]], folder: Folder | None,
+        memory: SiteMemory | None, progress: Watcher | None,
+    ) -> None:  # fmt: skip
+        self._opening, self._folder, self._memory, self._progress = opening, folder, memory, progress
         self.summary: Summary | None = None  # set when the run ends
 
     def __iter__(self) -> Iterator[Page]:
@@ -43,10 +49,14 @@ class Crawl:
 
     def run(self) -> Summary:
         """Run to the end without looking at the pages."""
-        for _ in blocking(self._batches()):
-            pass
-        assert self.summary
-        return self.summary
+        return completed(self.run_async())
+
+    async def run_async(self) -> Summary:
+        """`run`, to be awaited. Cancelling it stops the job, resumably."""
+        await self._wait_for_a_loop_just_left()
+        with self._opening() as job:
+            self.summary = await to_the_end(Run(job, True, self._memory), self._progress)
+        return _fruitful(self.summary)
 
     async def _wait_for_a_loop_just_left(self) -> None:
         """After `break`, Python closes an async generator only in later turns of the event loop."""
@@ -55,49 +65,95 @@ class Crawl:
             await asyncio.sleep(0.02)
 
     async def _batches(self) -> AsyncGenerator[list[bytes], None]:
-        async with aclosing(
-            records(self._opening(), True, lambda summary: setattr(self, "summary", summary))
-        ) as batches:
+        def finished(summary: Summary) -> None:
+            self.summary = summary
+
+        async with aclosing(records(self._opening(), True, finished, self._memory, self._progress)) as batches:
             async for batch in batches:
                 yield batch
-        if self.summary and not self.summary.found:
-            raise NothingRead(self.summary.cause())
+        assert self.summary
+        _fruitful(self.summary)
 
 
-def _takes_keywords_of(_: Callable[P, Settings]) -> Callable[[Callable[..., T]], Callable[P, T]]:
-    """Lets an editor complete and check the keywords, with no second list of them."""
-    return lambda function: function
-
-
-@_takes_keywords_of(Settings)
-def crawl(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> Crawl:
+def crawl(
+    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    **settings: Unpack[CrawlKeywords],
+) -> Crawl:  # fmt: skip
     """Walk pages from one or more sources. The keywords are the command's flags.
 
     With `output`, the job is kept in that folder and the same call resumes it. Without, it is temporary.
     """
-    given = _given(sources, more, settings)
+    given = _given(sources, more, settings, memory, progress)
     folder = Folder(Path(given["output"])) if "output" in given else None
-    return Crawl(lambda: start(given, temporary=not folder), folder)
+    return Crawl(lambda: start(given, temporary=not folder), folder, memory, progress)
 
 
-@_takes_keywords_of(Settings)
-def download(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> Job:
+def download(
+    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    **settings: Unpack[DownloadKeywords],
+) -> Job:  # fmt: skip
     """Take the files of pages, galleries, threads, sites or folders. The keywords are the command's flags.
 
     The job folder is `output`, or is named after the first source. The same call resumes it.
     """
-    return completed(download_async(**_given(sources, more, settings)))
+    return completed(download_async(_listed(sources), *more, memory=memory, progress=progress, **settings))
 
 
-@_takes_keywords_of(Settings)
-async def download_async(sources: Any = (), *more: str | os.PathLike[str], **settings: Any) -> Job:
+async def download_async(
+    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    **settings: Unpack[DownloadKeywords],
+) -> Job:  # fmt: skip
     """`download`, to be awaited. Cancelling it stops the job, resumably."""
-    with start(_given(sources, more, settings) | {"download": True}, temporary=False) as job:
-        summary = await to_the_end(Run(job))
-    if not summary.found:
-        raise NothingRead(summary.cause())
+    with start(_given(sources, more, settings, memory, progress) | {"download": True}, temporary=False) as job:
+        _fruitful(await to_the_end(Run(job, True, memory), progress))
     return Job(job.folder.path)
 
 
-def _given(sources: Any, more: tuple[str | os.PathLike[str], ...], settings: dict[str, Any]) -> dict[str, Any]:
-    return checked({"sources": (*checked({"sources": sources})["sources"], *more), **settings})
+def extract_many(
+    urls: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    **settings: Unpack[ExtractKeywords],
+) -> Pages:  # fmt: skip
+    """Read just these pages, and give a list of them in the order given, a repeated address once.
+
+    A page that cannot be read is in its place, with `ok` false and an `error`. The keywords are the command's flags.
+    """
+    return completed(extract_many_async(_listed(urls), *more, memory=memory, progress=progress, **settings))
+
+
+async def extract_many_async(
+    urls: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    **settings: Unpack[ExtractKeywords],
+) -> Pages:  # fmt: skip
+    """`extract_many`, to be awaited."""
+    given = _given(urls, more, settings, memory, progress)
+    for name in sorted(given.keys() - ExtractKeywords.__optional_keys__ - {"sources"}):
+        raise UsageError(f"extract_many follows no links and keeps no job, so it takes no {name}. Use crawl.")
+    if not given["sources"] and not given.get("lists"):
+        return Pages([], "done")
+    given |= {"sources": tuple(dict.fromkeys(given["sources"])), "keep_pages": False}
+    with start(given, temporary=True, any_text=True) as job:
+        summary = await to_the_end(Run(job, False, memory), progress)
+        pages = (decode_page(line) for _, line in input_lines(job.store.db) if line)
+
+        return Pages(pages, "done" if summary.ending == "done" else "time_budget")
+
+
+def _listed(sources: Sources) -> tuple[str, ...]:
+    """A caller's generator is used up in the caller's thread, where its database cursor, say, belongs."""
+    return tuple(checked({"sources": sources}).get("sources", ()))
+
+
+def _given(
+    sources: Sources, more: tuple[Source, ...], settings: Mapping[str, Any], memory: object, progress: object
+) -> dict[str, Any]:
+    if not isinstance(memory, SiteMemory | None):
+        raise UsageError(f"memory takes a netrake.SiteMemory(), not {memory!r}.")
+    if progress is not None and not callable(progress):
+        raise UsageError(f"progress takes a function, such as print, not {progress!r}.")
+    return checked({"sources": (*_listed(sources), *more), **settings})
+
+
+def _fruitful(summary: Summary) -> Summary:
+    if not summary.found:
+        raise NothingRead(summary.cause())
+    return summary

@@ -1,6 +1,7 @@
 """The page record as Python sees it."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -52,6 +53,14 @@ class Page(Struct):
         if not self.retries:
             del record["retries"]
         return record if self.ok else {key: record[key] for key in ("ok", "url", "error", "retries") if key in record}
+
+
+class Pages(list[Page]):
+    """A list of pages. `stopped` is "time_budget" if `max_time` passed first, and those unread by then are missing."""
+
+    def __init__(self, pages: Iterable[Page], stopped: Literal["done", "time_budget"]) -> None:
+        super().__init__(pages)
+        self.stopped = stopped
 
 
 decode_page = msgspec.json.Decoder(Page).decode

@@ -9,6 +9,7 @@ from netrake.engine.pace import Pace
 from netrake.job.addresses import State
 from netrake.job.store import Store
 from netrake.settings import Settings, limit
+from netrake.text import counted
 
 WINDOW = 10.0  # seconds over which the rate is taken
 
@@ -26,6 +27,11 @@ class Progress:
     files: int | None = None  # None in a crawl
     size: int = 0  # bytes, those of files under way included
     speed: float = 0  # bytes a second
+
+    def __str__(self) -> str:
+        files = "" if self.files is None else f"{counted(self.files, 'file')}, "
+        counts = f"{self.skipped:,} skipped, {self.failed:,} failed, {self.queued:,} queued"
+        return f"{files}{counted(self.pages, 'page')} read, {counts}"
 
 
 class Meter:

@@ -1,44 +1,66 @@
-"""A run as a stream of page records, for `async for` and, through one wrapper, for `for`."""
+"""A run as its callers want it: awaited or streamed, and through one wrapper, blocking."""
 
 import asyncio
 import sys
 import threading
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager
+from math import inf
 from typing import TypeVar
 
 from netrake.engine.loop import new_loop
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
+from netrake.engine.progress import Progress
 from netrake.engine.run import Run
 from netrake.job.addresses import State
-from netrake.job.records import input_line, page_lines
+from netrake.job.records import input_lines, page_lines
 from netrake.job.summary import Summary
 
 BATCH = 200
 MOST_AHEAD = 1000  # pages fetched beyond those that the caller has taken
+REPORT_EVERY = 0.2
 T = TypeVar("T")
+Watcher = Callable[[Progress], object]
+
+
+class _Reports:
+    """Tells the caller's watcher, if there is one, when a run's counts have changed."""
+
+    def __init__(self, run: Run, watcher: Watcher | None) -> None:
+        self._run, self._watcher = run, watcher
+        self._told: list[int] = []
+        self._when = -inf
+
+    def tick(self, last: bool = False) -> None:
+        if self._watcher and (last or time.monotonic() - self._when >= REPORT_EVERY):
+            store = self._run.job.store
+            if (counts := [*store.counts, store.files]) != self._told:
+                self._told, self._when = counts, time.monotonic()
+                self._watcher(self._run.coordinator.progress())
 
 
 async def records(
-    opening: AbstractContextManager[OpenJob], follow: bool, finished: Callable[[Summary], None]
-) -> AsyncGenerator[list[bytes], None]:
+    opening: AbstractContextManager[OpenJob], follow: bool, finished: Callable[[Summary], None],
+    memory: SiteMemory | None = None, watcher: Watcher | None = None,
+) -> AsyncGenerator[list[bytes], None]:  # fmt: skip
     """Batches of records: a crawl's pages as they are read or, with `follow` off, each source's own in order."""
     with opening as job:
-        run, stored, db = Run(job, follow), asyncio.Event(), job.store.db
-        cursor = 0
+        run, stored, db = Run(job, follow, memory), asyncio.Event(), job.store.db
+        cursor, reports = 0, _Reports(run, watcher)
 
         def on_tick() -> None:
             run.coordinator.paused = follow and job.store.counts[State.READ] - cursor > MOST_AHEAD
             stored.set()
+            reports.tick()
 
         def next_pages() -> Iterator[tuple[int, bytes]]:
             return page_lines(db, cursor, BATCH)
 
         def next_inputs() -> Iterator[tuple[int, bytes]]:
-            sql = """SELECT id, text, address FROM inputs AS i WHERE id > ? AND address IS NOT NULL
-                AND id = (SELECT min(id) FROM inputs WHERE address = i.address) ORDER BY id LIMIT ?"""
-            for number, text, address in db.execute(sql, (cursor, BATCH)).fetchall():
-                if (line := input_line(db, text, address, None)) is None:
+            for number, line in input_lines(db, cursor, BATCH):
+                if line is None:
                     return
                 yield number, line
 
@@ -52,23 +74,38 @@ async def records(
                     yield [line for _, line in batch]
                     await asyncio.sleep(0)
                 elif task.done():
+                    reports.tick(last=True)
                     break
                 else:
                     await stored.wait()
         finally:
-            run.interrupt()
-            finished(await task)
+            finished(await _stopped(run, task))
 
 
-async def to_the_end(run: Run) -> Summary:
+async def to_the_end(run: Run, watcher: Watcher | None = None) -> Summary:
     """A run that stops as at Ctrl-C when its caller is cancelled."""
-    task = asyncio.create_task(run.go())
+    reports = _Reports(run, watcher)
+    task = asyncio.create_task(run.go(reports.tick))
     try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        run.interrupt()
-        await task
-        raise
+        await asyncio.wait([task])
+    finally:
+        summary = await _stopped(run, task)
+    reports.tick(last=True)
+    return summary
+
+
+async def _stopped(run: Run, task: asyncio.Task[Summary]) -> Summary:
+    """The job closes next, so this waits even if cancelled again, as anyio does at every await."""
+    run.interrupt()
+    cancelled = None
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError as error:
+            cancelled = error
+    if cancelled:
+        raise cancelled
+    return task.result()
 
 
 def completed(work: Awaitable[T]) -> T:

@@ -38,19 +38,39 @@ class Exported:
     hint: str = ""  # why the file has no rows
 
 
+def table_named(name: str) -> str:
+    if name.lower() not in TABLES:
+        raise UsageError(f"There is no table '{name}'. The tables are {', '.join(TABLES)}.")
+    return name.lower()
+
+
+def names_in_list(text: str | None) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, (text or "").split(",")))))
+
+
+def columns_of(db: sqlite3.Connection, table: str, chosen: list[str]) -> list[str]:
+    """The chosen columns, or else all. Any meta tag may be chosen, as a later page may have it."""
+    known = TABLES[table].columns(db)
+    for name in chosen:
+        is_meta = name.startswith("meta.") or name == OTHER_META
+        if name not in known and not (is_meta and table in ("pages", "inputs")):
+            near = difflib.get_close_matches(name, known, 1)
+            hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known[:30])}."
+            raise UsageError(f"The table {table} has no column '{name}'. {hint}")
+    return chosen or known
+
+
 class Export:
     """What to write. Raises UsageError if that cannot be done."""
 
     def __init__(self, path: Path, table: str | None = None, columns: str | None = None, usual: str = "pages") -> None:
         """`usual` is the job's table when none is named."""
         self.path = path
-        self.chosen = list(dict.fromkeys(filter(None, map(str.strip, (columns or "").split(",")))))
+        self.chosen = names_in_list(columns)
         self.suffix = next((suffix for suffix in FORMATS if path.name.lower().endswith(suffix)), "")
-        self.table = (table or ("pages" if self.suffix == ".warc.gz" else usual)).lower()
         if not self.suffix:
             raise UsageError(f"Cannot tell the format of {shown(path)}. End its name in one of {', '.join(FORMATS)}.")
-        if self.table not in TABLES:
-            raise UsageError(f"There is no table '{table}'. The tables are {', '.join(TABLES)}.")
+        self.table = table_named(table or ("pages" if self.suffix == ".warc.gz" else usual))
         if self.suffix == ".warc.gz" and (self.table != "pages" or self.chosen):
             raise UsageError("A WARC holds the kept pages whole. Leave out --table and --columns.")
         existing = next(folder for folder in path.absolute().parents if folder.exists())
@@ -67,17 +87,7 @@ class Export:
         return self.is_records or (self.table == "files" and not files_have_places(db))
 
     def columns(self, db: sqlite3.Connection) -> list[str]:
-        """The chosen columns, or else all. Any meta tag may be chosen, as a later page may have it."""
-        if self.is_records:
-            return []
-        known = TABLES[self.table].columns(db)
-        for name in self.chosen:
-            is_meta = name.startswith("meta.") or name == OTHER_META
-            if name not in known and not (is_meta and self.table in ("pages", "inputs")):
-                near = difflib.get_close_matches(name, known, 1)
-                hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(known[:30])}."
-                raise UsageError(f"The table {self.table} has no column '{name}'. {hint}")
-        return self.chosen or known
+        return [] if self.is_records else columns_of(db, self.table, self.chosen)
 
     def write(self, db: sqlite3.Connection, give_up: Callable[[], bool] = lambda: False) -> Exported:
         """Write the whole file from one snapshot of the job, which may be running."""

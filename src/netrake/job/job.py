@@ -1,28 +1,37 @@
 """A job folder as a user sees it. Everything here works while the job runs."""
 
 import os
+import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from netrake.errors import UsageError
 from netrake.job.database import connect, explained, fact
-from netrake.job.export import Export, Exported
+from netrake.job.export import Export, Exported, columns_of, names_in_list, table_named
 from netrake.job.folder import Folder
 from netrake.job.records import page_lines
 from netrake.job.summary import Status, Summary, status_of
-from netrake.job.tables import FINAL, TABLES
+from netrake.job.tables import FINAL, TABLES, Table
 from netrake.job.why import Why, explain
+from netrake.job.writers import uniform
+from netrake.keywords import DownloadKeywords, ReplayKeywords
 from netrake.page import Page, decode_page
 from netrake.settings import full_path
 
 if TYPE_CHECKING:
     from netrake.api import Crawl
+    from netrake.engine.memory import SiteMemory
+    from netrake.engine.stream import Watcher
 
 
 class Job:
+    """The folder that `crawl` or `download` made."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.path = Path(full_path(folder))
         self._folder = Folder(self.path)
@@ -45,9 +54,8 @@ class Job:
         self, file: str | os.PathLike[str], table: str | None = None, columns: str | Sequence[str] | None = None
     ) -> Exported:
         """Write a table to a .csv, .xlsx, .jsonl or .parquet file, or the kept pages to a .warc.gz."""
-        chosen = columns if isinstance(columns, str | None) else ",".join(columns)
         with self._reading() as db:
-            return Export(Path(full_path(file)), table, chosen, _usual_table(db)).write(db)
+            return Export(Path(full_path(file)), table, _joined(columns), _usual_table(db)).write(db)
 
     def pages(self) -> Iterator[Page]:
         """The record of each page, in the order read."""
@@ -58,29 +66,62 @@ class Job:
         """Where the file of each row in the table of files lies."""
         return (self.path / row["path"] for row in self.rows("files") if row["path"])
 
-    def rows(self, table: str | None = None) -> Iterator[dict[str, Any]]:
-        """A table's rows with the columns of a flat export, as `pandas.DataFrame` takes them."""
-        if table and table not in TABLES:
-            raise UsageError(f"There is no table '{table}'. The tables are {', '.join(TABLES)}.")
-        with self._reading() as db:
-            db.execute("BEGIN")
-            table = table or _usual_table(db)
-            columns = TABLES[table].columns(db)
-            yield from ({name: row.get(name) for name in columns} for _, row in TABLES[table].rows(db, columns, FINAL))
+    def rows(self, table: str | None = None, columns: str | Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
+        """A table's rows, one at a time, with the columns of a flat export."""
+        with self._table(table, columns) as (db, chosen, names):
+            yield from ({name: row.get(name) for name in names} for _, row in chosen.rows(db, names, FINAL))
 
-    def resume(self, retry_failed: bool = False, **settings: Any) -> "Crawl":
+    def table(self, table: str | None = None, columns: str | Sequence[str] | None = None) -> dict[str, list[Any]]:
+        """A whole table by columns, each of one type, as `pandas.DataFrame` and `polars.DataFrame` take it."""
+        with self._table(table, columns) as (db, chosen, names):
+            rows = [row for _, row in chosen.rows(db, names, FINAL)]
+        return {name: uniform(row.get(name) for row in rows) for name in names}
+
+    def rows_after(
+        self, cursor: str | None, table: str | None = None, columns: str | Sequence[str] | None = None
+    ) -> Generator[tuple[str, dict[str, Any]], None, None]:
+        """Rows in the order stored, each with the cursor from which a later call goes on, also as the job grows."""
+        if not (found := re.fullmatch(r"([0-9]{1,15})\.([0-9]{1,15})", cursor or "1.0")):
+            raise UsageError("That cursor is not one that this job gave. Leave it out to start at the first row.")
+        first, taken = map(int, found.groups())
+        with self._table(table, columns) as (db, chosen, names):
+            # One page gives many rows of records or links, and they share its place.
+            for place, rows in groupby(chosen.rows(db, names, max(first - 1, 0)), itemgetter(0)):
+                for number, (_, row) in enumerate(rows, 1):
+                    if place != first or number > taken:
+                        yield f"{place}.{number}", {name: row.get(name) for name in names}
+
+    def resume(
+        self, retry_failed: bool = False, *, memory: "SiteMemory | None" = None, progress: "Watcher | None" = None,
+        **settings: Unpack[DownloadKeywords],
+    ) -> "Crawl":  # fmt: skip
         """Go on, with these settings laid over the job's own. Iterate over the result, or call its `run`."""
         from netrake.api import Crawl
         from netrake.engine.opening import resume
 
-        return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder)
+        return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder, memory, progress)
 
-    def replay(self, **settings: Any) -> Summary:
+    def replay(self, **settings: Unpack[ReplayKeywords]) -> Summary:
         """Read the kept pages again with these settings laid over the job's own. No request is made."""
-        from netrake.engine.replay import replay
         from netrake.engine.stream import completed
 
-        return completed(replay(self._folder, settings))
+        return completed(self.replay_async(**settings))
+
+    async def replay_async(self, **settings: Unpack[ReplayKeywords]) -> Summary:
+        """`replay`, to be awaited."""
+        from netrake.engine.replay import replay
+
+        return await replay(self._folder, settings)
+
+    @contextmanager
+    def _table(
+        self, table: str | None, columns: str | Sequence[str] | None
+    ) -> Iterator[tuple[sqlite3.Connection, Table, list[str]]]:
+        """One snapshot of a table, and the columns to take from it."""
+        with self._reading() as db:
+            db.execute("BEGIN")
+            name = table_named(table or _usual_table(db))
+            yield db, TABLES[name], columns_of(db, name, names_in_list(_joined(columns)))
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -90,3 +131,7 @@ class Job:
 
 def _usual_table(db: sqlite3.Connection) -> str:
     return str(fact(db, "reading", {}).get("table", "pages"))
+
+
+def _joined(columns: str | Sequence[str] | None) -> str | None:
+    return columns if isinstance(columns, str | None) else ",".join(columns)

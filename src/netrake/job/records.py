@@ -21,6 +21,15 @@ def page_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterat
         yield seq, _spliced(*page)
 
 
+def input_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterator[tuple[int, bytes | None]]:
+    """`input_line` for each of the user's addresses in order, less repeats and a list's lines that hold none."""
+    sql = """SELECT id, text, address, error FROM inputs AS i WHERE id > ?
+        AND iif(address IS NULL, cells IS NULL, id = (SELECT min(id) FROM inputs WHERE address = i.address))
+        ORDER BY id LIMIT ?"""
+    for number, *row in db.execute(sql, (after, most)).fetchall():
+        yield number, input_line(db, *row)
+
+
 def input_line(db: sqlite3.Connection, text: str, number: int | None, error: str | None) -> bytes | None:
     """The record for one of the user's addresses, a failure's too; None while it is queued."""
     if number is None:

@@ -84,6 +84,15 @@ def _cells(row: Iterable[object]) -> list[Cell]:
     ]
 
 
+def uniform(column: Iterable[object]) -> list[Cell]:
+    """A column whose cells are of one type, as data frames need: a mixed one becomes text."""
+    cells = _cells(column)
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if kinds <= {int, float} and all(abs(cell) < 2**53 for cell in cells if isinstance(cell, int)):
+        return [float(cell) if isinstance(cell, int) and float in kinds else cell for cell in cells]
+    return cells if kinds in ({str}, {bool}) else [None if cell is None else str(cell) for cell in cells]
+
+
 def _write_csv(path: Path, columns: list[str], rows: Rows) -> Written:
     with path.open("wb") as file:
         file.write(csv_line(columns))
