@@ -1,0 +1,118 @@
+"""Jobs that run beside the server's calls. Each is known by a name, and lives under one folder."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from netrake.engine import opening
+from netrake.engine.memory import SiteMemory
+from netrake.engine.run import Run
+from netrake.engine.stream import to_the_end
+from netrake.errors import JobError, UsageError
+from netrake.job.folder import Folder
+from netrake.job.job import Job
+from netrake.job.summary import Summary
+from netrake.scope.address import name_of, parse_typed, split, without_credentials
+
+NAME = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # no dot and no slash, so it is never a path
+MOST_RUNNING = 8
+
+
+class _Running(NamedTuple):
+    run: Run
+    task: asyncio.Task[None]
+
+
+class Background:
+    def __init__(self, home: Path, settings: Mapping[str, Any], memory: SiteMemory) -> None:
+        """`settings` are laid over those of every job."""
+        self._home, self._settings, self._memory = home.resolve(), settings, memory
+        self._running: dict[str, _Running] = {}
+        self.ended: dict[str, Summary | Exception] = {}  # how each job's last run here ended
+
+    def names(self) -> list[str]:
+        """Those last written to come first."""
+        found = [path for path in self._home.glob("*/job.toml") if re.fullmatch(NAME, path.parent.name)]
+        found = [path for path in found if not path.parent.is_symlink()]
+        return [path.parent.name for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
+
+    def job(self, name: str) -> Job:
+        folder = self._folder(name)
+        if not folder.toml.is_file():
+            raise UsageError(f"There is no job {name}. job_status with no `job` lists them.")
+        return Job(folder.path)
+
+    def start(self, name: str, urls: Sequence[str], given: Mapping[str, Any]) -> str:
+        """Begin a job, or go on with the one of that name. Gives the name, which is made up if there is none."""
+        host = [*map(_host_of, urls)][0]  # noqa: RUF015  (each one is checked)
+        name = name or self._free_name(host)
+        if name in self._running:
+            raise JobError(f"The job {name} is running now. Ask job_status, or stop it first.")
+        if len(self._running) >= MOST_RUNNING:
+            raise JobError(f"{MOST_RUNNING} jobs are running, which is the most. Wait for one, or stop one.")
+        with ExitStack() as stack:
+            run = Run(stack.enter_context(self._opening(name, urls, given)), True, self._memory)
+            self.ended.pop(name, None)
+            self._running[name] = _Running(run, asyncio.create_task(self._finish(name, run, stack.pop_all())))
+        return name
+
+    async def wait(self, name: str, seconds: float | None = None) -> None:
+        if running := self._running.get(name):
+            await asyncio.wait([running.task], timeout=seconds)
+
+    async def stop(self, *names: str) -> None:
+        """They can go on later."""
+        for name in self._running.keys() & names:
+            self._running[name].run.interrupt()
+        for name in names:
+            await self.wait(name)
+
+    async def close(self) -> None:
+        await self.stop(*self._running)
+
+    async def _finish(self, name: str, run: Run, held: ExitStack) -> None:
+        try:
+            with held:
+                self.ended[name] = await to_the_end(run)
+        except Exception as error:  # no call is waiting, so the job's status tells of it
+            self.ended[name] = error
+        finally:
+            del self._running[name]
+
+    def _opening(
+        self, name: str, urls: Sequence[str], given: Mapping[str, Any]
+    ) -> AbstractContextManager[opening.OpenJob]:
+        folder, given = self._folder(name), {**given, **self._settings}
+        if not folder.toml.exists():
+            if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
+                raise UsageError(f"The name {name} is taken by something that is not a job. Give another `job`.")
+            return opening.start({**given, "sources": urls, "output": folder.path}, temporary=False)
+        stored = folder.read_settings()
+        # A job from the command line may hold sign-ins and local sources, which are not a caller's to use.
+        same = stored.get("untrusted_sources") and stored.get("download", False) == given["download"]
+        if not same or stored.get("sources") != tuple(without_credentials(url.strip()) for url in urls):
+            raise UsageError(f"{name} is another job. To go on with it, give its `urls` and `kind`; or use a new name.")
+        return opening.resume(folder, given, retry_failed=False)
+
+    def _folder(self, name: str) -> Folder:
+        path = self._home / name
+        if not re.fullmatch(NAME, name) or path.resolve().parent != self._home:
+            raise UsageError("A job is named with letters, digits, - and _, and lies in the server's folder of jobs.")
+        return Folder(path)
+
+    def _free_name(self, host: str) -> str:
+        stem = re.sub(r"[^a-z0-9]+", "-", host.removeprefix("www."))[:50].strip("-") or "job"
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        return next(name for name in names if not (self._home / name).exists())
+
+
+def _host_of(url: str) -> str:
+    try:
+        return name_of(split(parse_typed(url, whole=True)[0])[1])
+    except ValueError as error:
+        shown = without_credentials(url)[:200]
+        raise UsageError(f"Cannot use '{shown}': {error}. Give an address like https://example.com/.") from None

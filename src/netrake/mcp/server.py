@@ -1,0 +1,121 @@
+"""The tools on the SDK's server, over stdio."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from netrake.engine.checks import check
+from netrake.engine.memory import SiteMemory
+from netrake.engine.progress import Progress
+from netrake.errors import NetrakeError, UsageError
+from netrake.mcp.background import Background
+from netrake.mcp.cap import Json
+from netrake.mcp.extract_many import ExtractMany
+from netrake.mcp.jobs import JobRows, JobStatus, StartJob, StopJob
+from netrake.mcp.read_page import ReadPage
+from netrake.mcp.tool import Desk, Tool, failure, schema_of
+from netrake.reasons import Problem
+from netrake.settings import MANNERS, Settings, checked, described, full_path, names_in
+from netrake.version import VERSION
+
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool for tool in (ExtractMany, ReadPage, StartJob, JobStatus, StopJob, JobRows)
+}
+TIME_BUDGET = 60
+
+
+def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDGET) -> Server[None]:
+    """`given` are the operator's settings for connecting. Raises UsageError."""
+    # Written out in full, so that they also replace whatever a resumed job was given at the command line meanwhile.
+    manners = {name: described()[name].default for name in names_in(MANNERS) if not described()[name].for_download}
+    settings = {"allow_private": False, "insecure": False, **checked(given), **manners, "untrusted_sources": True}
+    check(Settings(**settings, sources=["https://example.com/"]))
+    home, memory = Path(full_path(jobs)), SiteMemory()
+    if home.exists() and not home.is_dir():
+        raise UsageError(f"--jobs takes a folder, and {jobs} is a file.")
+    desk = Desk(settings, seconds, memory, Background(home, settings, memory), {})
+
+    @asynccontextmanager
+    async def lifespan(_: Server[None]) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            await desk.jobs.close()
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[*map(_declared, TOOLS.values())])
+
+    async def call_tool(context: ServerRequestContext[None], call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(TOOLS)}.")
+        reports = _Reports(context)
+        try:
+            answer = await _read(TOOLS[call.name], call.arguments or {}).answer(desk, reports.send)
+        except NetrakeError as error:
+            problem = Problem("bad_input" if isinstance(error, UsageError) else "job_error", str(error))
+            return _result({"ok": False, "error": failure(problem)}, is_error=True)
+        await reports.sent()
+        return _result(answer, is_error=False)
+
+    return Server("netrake", version=VERSION, lifespan=lifespan, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+async def serve(server: Server[None]) -> None:
+    """Until the client closes stdin. Meanwhile the SDK points stdout at stderr, so nothing else reaches the client."""
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+class _Reports:
+    """A run's progress as notifications, whose figure must rise each time."""
+
+    def __init__(self, context: ServerRequestContext[None]) -> None:
+        self._context, self._done = context, 0
+        self._sending: list[asyncio.Task[None]] = []
+
+    def send(self, progress: Progress) -> None:
+        if (done := progress.pages + progress.failed + progress.skipped) > self._done:
+            self._done = done
+            report = self._context.session.report_progress(done, done + progress.queued, str(progress))
+            self._sending.append(asyncio.create_task(report))
+
+    async def sent(self) -> None:
+        await asyncio.gather(*self._sending, return_exceptions=True)
+
+
+def _read(tool: type[Tool], arguments: Json) -> Tool:
+    try:
+        # Models often write null for an argument that they mean to leave out.
+        return msgspec.convert({name: value for name, value in arguments.items() if value is not None}, tool)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{error}. The arguments of {tool.name} are {', '.join(tool.__struct_fields__)}.") from None
+
+
+def _declared(tool: type[Tool]) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description(),
+        input_schema=schema_of(tool),
+        output_schema=schema_of(tool.answers),
+        annotations=types.ToolAnnotations(
+            title=tool.title,
+            read_only_hint=tool.read_only,
+            destructive_hint=False,
+            idempotent_hint=tool.read_only or not tool.on_the_web,
+            open_world_hint=tool.on_the_web,
+        ),
+    )
+
+
+def _result(answer: Json, is_error: bool) -> types.CallToolResult:
+    """The text repeats the structured content, for clients that show a model only one of them."""
+    text = types.TextContent(type="text", text=msgspec.json.encode(answer).decode())
+    return types.CallToolResult(content=[text], structured_content=answer, is_error=is_error)
