@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
+_FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 
@@ -206,3 +207,24 @@ def export(job: str, output: str, table: str | None, columns: str | None) -> Non
 
     for line in export_lines(Job(job).export(output, table, columns)):
         say(line)
+
+
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name in _FOR_MCP)
+@click.option("--jobs", default="~/netrake-jobs", show_default=True, metavar="FOLDER", help="Where jobs are kept.")
+@click.option(
+    "--time-budget", type=click.IntRange(1, 3600), metavar="SECONDS", help="How long one call may take. Default: 60."
+)
+def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
+    """Serve netrake's tools to an MCP client, on stdin and stdout.
+
+    Local files are never read. Loopback, private and link-local addresses are refused without --allow-private.
+
+    \b
+    claude mcp add netrake -- netrake mcp
+    """
+    from netrake.engine.loop import run_loop, tune_process
+    from netrake.mcp.server import TIME_BUDGET, build, serve
+
+    server = build(jobs, given(flags), time_budget or TIME_BUDGET)
+    tune_process()
+    run_loop(serve(server))
