@@ -17,17 +17,19 @@ http {{
     log_format plain '$status $request_uri'; access_log {run}/access.log plain buffer=256k flush=100ms;
     default_type text/html; sendfile on; keepalive_requests 1000000; {more}
     types {{ image/jpeg jpg; application/octet-stream bin; }}
-    server {{ listen 127.0.0.1:{port}; root {site}; location = / {{ rewrite ^ /index.html break; }} }}
+    server {{ {listen} root {site}; location = / {{ rewrite ^ /index.html break; }} }}
 }}
 """
 
 
 @contextmanager
-def serving(site, run, more=""):
+def serving(site, run, more="", hosts=1):
+    """Gives the first address. The others, from 127.0.0.2 on, have the same port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    (run / "nginx.conf").write_text(NGINX.format(run=run, port=port, site=site, more=more))
+    listen = " ".join(f"listen 127.0.0.{number + 1}:{port};" for number in range(hosts))
+    (run / "nginx.conf").write_text(NGINX.format(run=run, listen=listen, site=site, more=more))
     server = subprocess.Popen(["nginx", "-c", run / "nginx.conf", "-e", run / "error.log"])
     try:
         time.sleep(0.3)

@@ -1,6 +1,8 @@
 """The tools on the SDK's server, over stdio."""
 
 import asyncio
+import os
+import signal
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -70,7 +72,14 @@ def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDG
 async def serve(server: Server[None]) -> None:
     """Until the client closes stdin. Meanwhile the SDK points stdout at stderr, so nothing else reaches the client."""
     async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+        serving = asyncio.create_task(server.run(incoming, outgoing, server.create_initialization_options()))
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: serving.cancelling() or loop.call_soon_threadsafe(serving.cancel))
+        await asyncio.wait([serving])
+        if serving.cancelled():
+            os._exit(130)  # calls and jobs have stopped, but nothing can stop the SDK's thread that waits on stdin
+        serving.result()
 
 
 class _Reports:
