@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 
 from anyio.from_thread import start_blocking_portal
 from helpers import NETRAKE
@@ -55,7 +56,7 @@ def in_process(jobs, **settings):
 
 def gaps(site):
     """The seconds between each request that a site got and the next."""
-    return [later.time - earlier.time for earlier, later in zip(site.log, site.log[1:], strict=False)]
+    return [later.time - earlier.time for earlier, later in pairwise(site.log)]
 
 
 def codes(answer):

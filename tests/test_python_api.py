@@ -1,13 +1,17 @@
 """netrake from Python."""
 
 import asyncio
+import json
 import subprocess
 import sys
 import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
+import anyio
 import pytest
-from helpers import crawled, paths, wait_for
+from helpers import command, crawled, paths, wait_for
 from server import Answer, Site, page
 
 import netrake
@@ -152,3 +156,80 @@ def test_an_error_in_the_callers_loop_is_the_callers_own(site, tmp_path):
         for _ in netrake.crawl(site.url(), delay=0, output=tmp_path):
             (tmp_path / "missing").read_text()
     assert netrake.Job(tmp_path).status().state != "running"
+
+
+def test_extract_many_keeps_the_order_with_failures_in_place(site, tmp_path, capfd):
+    (saved := tmp_path / "saved.html").write_text(page("Saved"))
+    urls = [site.url("/b"), "not an address", site.url("/gone"), saved, site.url("/b#again"), site.url()]
+    reports = []
+    pages = netrake.extract_many(iter(urls), delay=0, progress=reports.append)
+    titles = [each.title if each.ok else each.error.code for each in pages]
+    assert (titles, pages.stopped) == (["B", "bad_address", "http_error", "Saved", "Home"], "done")
+    assert (site.asked("/b"), site.asked("/a"), capfd.readouterr()) == (1, 0, ("", ""))
+    assert str(reports[-1]) == "3 pages read, 0 skipped, 1 failed, 0 queued"
+    assert netrake.extract_many([]) == [] and not netrake.extract_many("ftp://ann:secret@127.0.0.1/")[0].ok
+    with pytest.raises(netrake.UsageError, match="takes no output"):
+        netrake.extract_many(urls, output=tmp_path)
+    with pytest.raises(netrake.UsageError, match="such as print"):
+        netrake.extract_many(urls, progress=True)
+
+
+def test_one_slow_site_does_not_hold_up_the_fetching_of_others():
+    with Site(lambda _: page("Quick"), "127.0.0.2") as quick:
+
+        def last(_):
+            wait_for(lambda: quick.asked("/1499"), 20)
+            return page("Slow")
+
+        with Site({"/": last}) as slow:
+            done = command("extract", slow.url(), quick.url("/[0-1499]"), "--delay=0")
+    urls = [record["ok"] and record["url"] for record in map(json.loads, done.stdout.splitlines())]
+    assert urls == [slow.url(), *(quick.url(f"/{number}") for number in range(1500))]
+
+
+def test_calls_in_threads_that_share_a_memory_keep_one_pace():
+    memory = netrake.SiteMemory()
+    with Site(lambda _: Answer(page("Page"), delay=0.03)) as site, ThreadPoolExecutor(4) as pool:
+
+        def read(name):
+            return netrake.extract_many(site.url(f"/{name}[1-3]"), delay=0.05, memory=memory)
+
+        assert [sum(each.ok for each in pages) for pages in pool.map(read, "abcd")] == [3] * 4
+    assert min(later.time - earlier.time for earlier, later in pairwise(site.log)) >= 0.075
+    assert site.asked("/robots.txt") == 1
+
+
+def test_a_memory_keeps_a_sites_pause_but_not_its_passing_trouble():
+    memory, busy = netrake.SiteMemory(), Answer(status=429, headers={"Retry-After": 3600})
+    with Site({"/robots.txt": [Answer(status=500), None], "/": page("Home"), "/busy": busy}) as site:
+        pages = [
+            netrake.extract_many(site.url(path), delay=0, retries=0, memory=memory)[0]
+            for path in ("/", "/", "/busy", "/")
+        ]
+    assert [each.ok or each.error.code for each in pages] == ["robots_unreachable", True, *["rate_limited"] * 2]
+    assert site.asked("/") == 1
+
+
+def test_a_call_that_anyio_cancels_stops_its_job_in_good_order(stuck, tmp_path):
+    async def cancelled():
+        async with anyio.create_task_group() as group:
+            group.start_soon(netrake.crawl(stuck.url(), delay=0, output=tmp_path).run_async)
+            await asyncio.to_thread(wait_for, lambda: stuck.asked("/a"))
+            group.cancel_scope.cancel()
+        return (tmp_path / "journal.log").read_text()
+
+    assert "Interrupted" in asyncio.run(cancelled())
+
+
+def test_an_error_in_the_progress_function_ends_the_run_and_reaches_the_caller(stuck, tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        list(netrake.crawl(stuck.url(), delay=0, output=tmp_path, progress=lambda _: 1 / 0))
+    assert netrake.Job(tmp_path).status().state == "stopped"
+
+
+def test_each_column_of_a_table_has_one_type(tmp_path):
+    with Site({"/": page("Home", "/a", "/a.png"), "/a": page("A")}) as site:
+        job = crawled(tmp_path, site.url(), fields={"fields": {"links": {"select": "a", "all": True}}})
+    assert job.table(columns="depth,fields.links") == {"depth": [0, 1], "fields.links": ['["/a","/a.png"]', None]}
+    assert job.table("links")["status"] == ["200", "unchecked"]
+    assert job.table("failed")["code"] == []
