@@ -12,7 +12,7 @@ from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob, start
 from netrake.engine.run import Run
 from netrake.engine.stream import Watcher, blocking, completed, records, to_the_end
-from netrake.errors import NothingRead, UsageError
+from netrake.errors import UsageError
 from netrake.job.folder import Folder
 from netrake.job.job import Job
 from netrake.job.records import input_lines
@@ -56,7 +56,8 @@ class Crawl:
         await self._wait_for_a_loop_just_left()
         with self._opening() as job:
             self.summary = await to_the_end(Run(job, True, self._memory), self._progress)
-        return _fruitful(self.summary)
+        self.summary.require_success()
+        return self.summary
 
     async def _wait_for_a_loop_just_left(self) -> None:
         """After `break`, Python closes an async generator only in later turns of the event loop."""
@@ -71,8 +72,8 @@ class Crawl:
         async with aclosing(records(self._opening(), True, finished, self._memory, self._progress)) as batches:
             async for batch in batches:
                 yield batch
-        assert self.summary
-        _fruitful(self.summary)
+        if self.summary:
+            self.summary.require_success()
 
 
 def crawl(
@@ -105,7 +106,8 @@ async def download_async(
 ) -> Job:  # fmt: skip
     """`download`, to be awaited. Cancelling it stops the job, resumably."""
     with start(_given(sources, more, settings, memory, progress) | {"download": True}, temporary=False) as job:
-        _fruitful(await to_the_end(Run(job, True, memory), progress))
+        summary = await to_the_end(Run(job, True, memory), progress)
+    summary.require_success()
     return Job(job.folder.path)
 
 
@@ -151,9 +153,3 @@ def _given(
     if progress is not None and not callable(progress):
         raise UsageError(f"progress takes a function, such as print, not {progress!r}.")
     return checked({"sources": (*_listed(sources), *more), **settings})
-
-
-def _fruitful(summary: Summary) -> Summary:
-    if not summary.found:
-        raise NothingRead(summary.cause())
-    return summary

@@ -92,6 +92,16 @@ class ExtractKeywords(_Reading, total=False):
 class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     sitemap: bool | None
     """Also take the pages in each root's sitemaps."""
+    search: str | Iterable[str] | None
+    """Take the results of a web search as roots."""
+    engine: str | Iterable[str] | None
+    """An engine's name, or its address with {SEARCH_KEYWORD}. By default all that need nothing."""
+    results: int | None
+    """Results for each search."""
+    lang: str | None
+    """The language to search in, such as de."""
+    region: str | None
+    """The country to search for, such as at."""
     scope: Literal["page", "folder", "host", "domain"] | None
     """What belongs to a root. By default its folder: the address and what sits under it."""
     depth: int | Literal["unlimited"] | None
@@ -116,10 +126,24 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """Ask for the status of links that are not followed."""
     ignore_traps: bool | None
     """Follow calendars and other endless runs of addresses."""
+    listing_pages: int | None
+    """Pages of one listing or thread, or scrolls in a browser; 0 is all."""
+    recipe: str | Iterable[str] | None
+    """Also use this recipe, or those in this folder."""
+    accept: str | Iterable[str] | None
+    """Run this recipe or engine despite its conditions or robots.txt."""
     max_pages: int | Literal["unlimited"] | None
     """Stop when the job has N pages."""
     max_pages_per_root: int | Literal["unlimited"] | None
     """Take at most N pages from each root."""
+    browser: Literal["auto", "yes", "no"] | None
+    """Draw pages in Chromium. Auto does where that finds more."""
+    browser_path: str | None
+    """Chromium or Chrome, if it is not in a usual place."""
+    show_page: Literal["never", "needed", "always"] | None
+    """Open the start page in a window first, and start from where you end up."""
+    sign_in: bool | None
+    """Open a window to sign in first; the same as --show-page always."""
     keep_pages: bool | None
     """Keep each page as it was received."""
     output: str | PathLike[str] | None
@@ -143,8 +167,6 @@ class DownloadKeywords(CrawlKeywords, total=False):
     """The least width of a picture, in pixels."""
     min_height: int | None
     """The least height of a picture, in pixels."""
-    listing_pages: int | None
-    """Pages to read of one listing or thread; 0 is all."""
     follow_when: str | Iterable[str] | None
     """Follow a link only if such a rule holds, as 'text contains 2024'."""
     no_follow_when: str | Iterable[str] | None
@@ -157,6 +179,10 @@ class DownloadKeywords(CrawlKeywords, total=False):
     """Also save every page met, as a file."""
     list_only: bool | None
     """Only list the files, in the table of files."""
+    recipes: bool | None
+    """Follow the recipe of a site that has one, unless --mode is given."""
+    image_hosts: bool | None
+    """Read a link to an image host as a link to its picture."""
     max_files: int | Literal["unlimited"] | None
     """Stop when the job has N files."""
     file_concurrency: int | None

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from netrake.read.document import Document
 from netrake.read.text import element_markdown, main_markdown
+from netrake.read.text.clues import PAGE_MEASURES
 from netrake.read.text.model import Forest
 
 SENTENCES = {
@@ -163,8 +164,11 @@ def test_a_page_with_no_text_is_empty():
 
 def test_a_forest_adds_the_leaf_that_each_tree_reaches():
     # One tree gives 1 up to a first measure of 5 and 2 above it. The other gives 0 up to a second of 0, else 3.
-    forest = Forest([[5], [0]], [[0b1101, 0b1110], [0b0111, 0b1011]], digits=[0b1010, 0b1001], pass_mark=2)
-    assert [forest.margin(row) for row in ((5, 0), (6, 0), (5, 1), (6, 1))] == [-1, 0, 2, 3]
+    unused = PAGE_MEASURES - 1
+    masks = [[0b1101, 0b1110], [0b0111, 0b1011]] + [[0b1111]] * unused
+    forest = Forest([[5], [0]] + [[]] * unused, masks, digits=[0b1010, 0b1001], pass_mark=2)
+    for second, margins in ((0, [-1, 0]), (1, [2, 3])):
+        assert list(forest.margins([[first, second] + [0] * unused for first in (5, 6)])) == margins
 
 
 @pytest.mark.parametrize(
@@ -211,3 +215,27 @@ def test_no_page_raises_or_is_changed(body):
     main_markdown(document)
     element_markdown(document.tree.root, document)
     assert document.tree.html == before
+
+
+def test_a_manuals_code_tables_and_lists_stay_with_its_prose():
+    blocks = """<p>Example:</p><div class="highlight"><div><pre>$ dam --open</pre></div></div>
+        <div class="table"><p class="title">Table 1</p><div><table><tr><th>Gate</th><th>Flow</th></tr>
+        <tr><td>North</td><td>40</td></tr></table></div></div><ul><li>sluice</li><li>weir</li></ul>"""
+    text = markdown(site(f"<h1>Dams</h1>{paragraphs(prose(8))}{blocks}"))
+    assert text.endswith("Table 1\n\n| Gate | Flow |\n| --- | --- |\n| North | 40 |\n\n- sluice\n- weir")
+    assert "Example:\n\n```\n$ dam --open\n```" in text
+
+
+def test_a_section_whose_id_is_made_of_its_heading_is_not_clutter():
+    def section(name, texts):
+        return f'<section id="{name}"><h2>Part<a href="#{name}">¶</a></h2>{paragraphs(texts)}</section>'
+
+    texts = prose(12)
+    page = site("<h1>Dams</h1>" + section("gates", texts[:10]) + section("related-share-options", texts[10:]))
+    assert texts[-1] in markdown(page)
+
+
+def test_a_model_that_likes_nothing_still_keeps_more_than_a_line(monkeypatch):
+    monkeypatch.setattr(Forest, "margins", lambda _, rows: [-1 - number for number in range(len(rows))])
+    shelf = f'<div class="content">{links("A book on the shelf, number", 300)}</div>'
+    assert "number 150" in markdown(f"<h1>Books</h1>{shelf}")

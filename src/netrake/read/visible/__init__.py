@@ -3,6 +3,7 @@
 import re
 
 from netrake.read.document import Document
+from netrake.read.prices import shows_currency
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
 from netrake.read.visible.author import guess_author
@@ -16,8 +17,8 @@ _SMALL = 4096
 _MARKED = '[class], time, [rel], [href*="/aut"]'
 # Each branch opens with a plain character, which lets `re` skip quickly to the places worth trying.
 _TEXT_CUES = re.compile(
-    r"[:：$€£¥₹/.年년bBvVpPAESUC-]"
-    r"(?:(?<=[:：$€£¥₹年년])|(?<=\d[-/.])\d|(?<=[bB])[yY]\b|(?<=[vV])on\b|(?<=[pP])[ao]r\b|(?<=A)ut|(?<=[ESUC])[A-Z]{2})"
+    r"-(?<=\d-)\d|/(?<=\d/)\d|\.(?<=\d\.)\d|p[ao]r\b|P[ao]r\b|b[yY]\b|B[yY]\b|von\b|Von\b|Aut"
+    r"|E[A-Z]{2}|S[A-Z]{2}|U[A-Z]{2}|C[A-Z]{2}|:|：|年|년"
 )
 _YEAR = re.compile(r" (?:19|20)\d\d(?!\d)")
 
@@ -26,7 +27,7 @@ def guess_visible(document: Document, summary: dict[str, Value]) -> dict[str, Va
     found = {}
     if "title" not in summary and (titles := titles_of(document)).heading:
         found["title"] = guess(titles.heading_text, titles.heading)
-    if document.size > _SMALL or _has_cues(document):
+    if document.size > _SMALL or "type" in summary or "price" in summary or _has_cues(document):
         found |= _guess_details(Page(document, summary))
     if "published" not in summary and "published" not in found and (day := date_in_address(document.url)):
         found["published"] = day
@@ -39,7 +40,7 @@ def _has_cues(document: Document) -> bool:
     if not body:
         return False
     text = body.text
-    return bool(_TEXT_CUES.search(text) or _YEAR.search(text) or body.select_one(_MARKED))
+    return bool(_TEXT_CUES.search(text) or _YEAR.search(text) or shows_currency(text) or body.select_one(_MARKED))
 
 
 def _guess_details(page: Page) -> dict[str, Value]:
