@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 '''
 # Where Python may give more than a flag can.
 WIDER = {
-    "lists": "str | PathLike[str] | Iterable[str | PathLike[str]]",
     "header": "str | Iterable[str] | Mapping[str, str]",
     "fields": "Fields | Mapping[str, Any] | str | PathLike[str] | Literal[False]",
     "columns": "str | list[str] | tuple[str, ...]",
@@ -35,7 +34,7 @@ CLASSES = {
     "CrawlKeywords": "ExtractKeywords, _Exporting",
     "DownloadKeywords": "CrawlKeywords",
 }
-ALSO_FOR_EXTRACT = ("lists", "column", "exclude", "ignore_case", "max_time", "max_page_size")
+ALSO_FOR_EXTRACT = ("lists", "column", "exclude", "ignore_case", "max_time", "max_page_size", "browser", "browser_path")
 
 
 def home(setting):
@@ -64,7 +63,8 @@ def type_of(setting):
     if setting.name in WIDER:
         return WIDER[setting.name]
     if setting.repeatable:
-        return "str | Iterable[str]"
+        item = "str | PathLike[str]" if setting.about.path else "str"
+        return f"{item} | Iterable[{item}]"
     more = ["PathLike[str]"] * setting.about.path + ["str"] * (setting.about.value in UNITS)
     return " | ".join([*members(setting.kind), *more])
 

@@ -51,7 +51,7 @@ def launched(*flags, **options):
 
 
 def in_process(jobs, **settings):
-    return connected(build(jobs, {"allow_private": True, **settings}))
+    return connected(build(jobs, {"allow_private": True, "browser": "no", **settings}))
 
 
 def gaps(site):

@@ -174,6 +174,16 @@ def test_extract_many_keeps_the_order_with_failures_in_place(site, tmp_path, cap
         netrake.extract_many(urls, progress=True)
 
 
+def test_untrusted_sources_open_no_file_window_or_private_address(site, tmp_path):
+    (saved := tmp_path / "saved.html").write_text(page("Saved"))
+    (listed := tmp_path / "list.txt").write_text(f"{site.url('/a')}\n{saved.as_uri()}\n")
+    pages = netrake.extract_many(site.url(), saved, lists=listed, untrusted_sources=True)
+    assert [each.error.code for each in pages] == ["refused_address", "bad_address", "refused_address"]
+    with pytest.raises(netrake.UsageError, match="No window"):
+        netrake.crawl(site.url(), untrusted_sources=True, sign_in=True).run()
+    assert site.connections == 0
+
+
 def test_one_slow_site_does_not_hold_up_the_fetching_of_others():
     with Site(lambda _: page("Quick"), "127.0.0.2") as quick:
 

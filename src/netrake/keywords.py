@@ -87,6 +87,10 @@ class ExtractKeywords(_Reading, total=False):
     """For addresses that others chose: take only whole http(s) addresses, and only public ones."""
     workers: int | None
     """Extra processes for a busy job. By default one for each further core."""
+    browser: Literal["auto", "yes", "no"] | None
+    """Draw pages in Chromium. Auto does where that finds more."""
+    browser_path: str | None
+    """Chromium or Chrome, if it is not in a usual place."""
 
 
 class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
@@ -128,7 +132,7 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """Follow calendars and other endless runs of addresses."""
     listing_pages: int | None
     """Pages of one listing or thread, or scrolls in a browser; 0 is all."""
-    recipe: str | Iterable[str] | None
+    recipe: str | PathLike[str] | Iterable[str | PathLike[str]] | None
     """Also use this recipe, or those in this folder."""
     accept: str | Iterable[str] | None
     """Run this recipe or engine despite its conditions or robots.txt."""
@@ -136,10 +140,6 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """Stop when the job has N pages."""
     max_pages_per_root: int | Literal["unlimited"] | None
     """Take at most N pages from each root."""
-    browser: Literal["auto", "yes", "no"] | None
-    """Draw pages in Chromium. Auto does where that finds more."""
-    browser_path: str | None
-    """Chromium or Chrome, if it is not in a usual place."""
     show_page: Literal["never", "needed", "always"] | None
     """Open the start page in a window first, and start from where you end up."""
     sign_in: bool | None

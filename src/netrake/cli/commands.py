@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
-_FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries")
+_FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 

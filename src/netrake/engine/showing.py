@@ -19,6 +19,10 @@ from netrake.sources import ranges
 def pages_to_show(settings: Settings, book: Book | None) -> dict[str, str]:
     """The first address of each source that is to be shown. Raises NeedsYou if it cannot be."""
     always = settings.sign_in or settings.show_page == "always"
+    if settings.untrusted_sources:  # a window goes wherever its address leads, and is a sign of trust
+        if always:
+            raise UsageError("No window opens for --untrusted-sources. Give your sign-in with --cookies FILE.")
+        return {}
     by_recipe = book and settings.download and settings.recipes and not settings.mode and settings.show_page == "needed"
     pages, task = {}, ""
     for source in settings.sources if always or by_recipe else ():

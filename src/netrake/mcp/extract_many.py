@@ -70,8 +70,10 @@ class ExtractMany(Tool):
     ] = False
 
     async def answer(self, desk: Desk, progress: Watcher) -> Json:
+        # A drawn page is many requests at once, which this tool promises not to make, unless the operator chose so.
+        keywords = {"browser": "no", **desk.keywords(progress)}
         pages = await extract_many_async(
-            self.urls, records=self.records, induce=self.induce, respect_tdm=self.respect_tdm, **desk.keywords(progress)
+            self.urls, records=self.records, induce=self.induce, respect_tdm=self.respect_tdm, **keywords
         )
         answer: Json = {"ok": any(page.ok for page in pages), "pages": [*map(_shaped, pages)], "stopped": pages.stopped}
         if not answer["ok"]:

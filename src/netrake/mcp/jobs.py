@@ -44,6 +44,7 @@ class StatusAnswer(Answer):
     failed: NotRequired[int]
     queued: NotRequired[int]
     stopped_by: NotRequired[str]
+    needs: NotRequired[list[str]]
     not_taken: NotRequired[list[Group]]
     jobs: NotRequired[list[dict[str, Any]]]
     jobs_left_out: NotRequired[int]
@@ -108,8 +109,9 @@ class StartJob(Tool):
 
 
 class JobStatus(Tool):
-    """Give a job's state (running, done or stopped) and its counts. Once it has ended, `stopped_by` names any limit
-    that it met, and `not_taken` groups the addresses that failed or were skipped. With no `job`, list the jobs.
+    """Give a job's state (running, done, stopped or needs-you) and its counts. Once it has ended, `stopped_by` names
+    any limit that it met, and `not_taken` groups the addresses that failed or were skipped. `needs` is what only the
+    user can give, with `netrake resume FOLDER` at a command line. With no `job`, list the jobs.
     """
 
     name = "job_status"
@@ -206,7 +208,9 @@ async def _status(desk: Desk, name: str) -> Json:
     answer: Json = {"ok": True, "job": name, "folder": str(job.path), **vars(status)}
     ended = desk.jobs.ended.get(name) if status.state != "running" else None
     if isinstance(ended, Summary):
-        if status.state != "done":
+        if ended.needs:
+            answer["needs"] = [clipped(need, 1000) for need in ended.needs[:10]]
+        elif status.state != "done":
             answer["stopped_by"] = _STOPPED_BY.get(ended.ending) or ended.ending.strip("-").replace("-", "_")
         answer["not_taken"] = [
             Group(code=code, meaning=REASONS[code].meaning, addresses=count, example=clipped(example, 500))
