@@ -74,7 +74,7 @@ def test_a_limit_stops_the_job_and_the_offered_command_goes_on(site):
     assert "stopped" in command("status", "job").stdout
     assert command(*advice(done.stderr, "go on")).returncode == 0
     assert paths(netrake.Job("job")) == DOCS
-    assert "already finished" in crawl(site, "--max-pages=1").stderr
+    assert "3 same" in crawl(site, "--max-pages=1").stderr
 
 
 def test_the_command_offered_for_a_group_also_lifts_the_limit_that_was_met(site):
@@ -84,10 +84,10 @@ def test_the_command_offered_for_a_group_also_lifts_the_limit_that_was_met(site)
     assert "/blog/1" in paths(netrake.Job("job"))
 
 
-def test_the_same_command_on_a_finished_job_fetches_nothing_but_exports(site, tmp_path):
+def test_resuming_a_finished_job_fetches_nothing_but_exports(site, tmp_path):
     assert crawl(site, "--quiet").stderr == ""
     requests = len(site.log)
-    again = crawl(site, "--export", "out.csv", "--per-site=2")
+    again = command("resume", "job", "--export", "out.csv", "--per-site=2")
     assert (again.returncode, len(site.log)) == (0, requests)
     assert "already finished" in again.stderr
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 4

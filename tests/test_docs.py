@@ -24,7 +24,14 @@ PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")])
 }
-WITH_EXAMPLES = ["README.md", "docs/crawling.md", "docs/downloading.md", "docs/manners.md", "docs/tables.md"]
+WITH_EXAMPLES = [
+    "README.md",
+    "docs/crawling.md",
+    "docs/downloading.md",
+    "docs/manners.md",
+    "docs/tables.md",
+    "docs/updating.md",
+]
 MORE_PAGES = {
     "/about/index.html": redirect("/about/", 301),
     "/reports/": page("Reports", "plan.txt"),

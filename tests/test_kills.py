@@ -205,5 +205,4 @@ def test_a_broken_job_toml_is_named_and_the_way_out_works(tmp_path, text):
         with pytest.raises(netrake.JobError, match=r"job\.toml.*delete it"):
             job.resume().run()
         (job.path / "job.toml").unlink()
-        assert paths(crawled(job.path, site.url())) == ["/", "/a"]
-        assert site.asked("/") == 1
+        assert [row["change"] for row in crawled(job.path, site.url()).rows()] == ["same", "same"]

@@ -148,6 +148,8 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """Keep each page as it was received."""
     output: str | PathLike[str] | None
     """The job folder. By default it is named after the first source."""
+    key: str | None
+    """The field by which an update knows a record. By default its SKU or link."""
 
 
 class DownloadKeywords(CrawlKeywords, total=False):

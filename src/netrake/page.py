@@ -43,6 +43,7 @@ class Page(Struct):
     fields: dict[str, Any] | None = None
     markdown: str | None = None
     search: Found | None = None  # for a page whose root is a search result
+    change: str | None = None  # in an update: new, changed, same or gone
     retries: int = 0
     error: Problem | None = None
 
@@ -54,7 +55,7 @@ class Page(Struct):
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON lines hold it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        for key in ("records", "fields", "markdown", "search", "error"):
+        for key in ("records", "fields", "markdown", "search", "change", "error"):
             if record[key] is None:
                 del record[key]
         if not self.retries:

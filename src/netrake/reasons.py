@@ -79,4 +79,5 @@ FAILURES = {
     "bad_address": Reason("the line holds no usable address"),
 }
 
+FILTERED = ("type", "name", "too_small", "too_big", "dimensions", "keep_rule")
 REASONS = SKIPS | FAILURES

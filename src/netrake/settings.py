@@ -216,6 +216,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     table: Annotated[
         str | None, About(OUTPUT, "The table for --export: pages, or records with rows; files for download.", "TABLE")
     ] = None
+    key: Annotated[
+        str | None, About(OUTPUT, "The field by which an update knows a record. By default its SKU or link.", "FIELD")
+    ] = None
     columns: Annotated[str | None, About(OUTPUT, "The columns for --export, in order.", "A,B")] = None
 
 

@@ -42,7 +42,7 @@ def crawl(quiet: bool, **flags: Any) -> int:
     """Walk pages and store a record for each.
 
     A SOURCE is an address, a bare name, a range such as page[1-20].html, or a local file or folder.
-    The same command again resumes an unfinished job.
+    The same command again resumes an unfinished job, and updates a finished one.
 
     \b
     netrake crawl example.com --export pages.xlsx
@@ -60,7 +60,7 @@ def crawl(quiet: bool, **flags: Any) -> int:
 def download(quiet: bool, **flags: Any) -> int:
     """Take the files of a page, gallery, forum thread, site or local folder.
 
-    They go into files/ in the job folder. The same command again resumes an unfinished job.
+    They go into files/ in the job folder. The same command again resumes an unfinished job, and updates a finished one.
 
     \b
     netrake download example.com/gallery/7/ --mode gallery
@@ -108,6 +108,26 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
     from netrake.job.folder import Folder
 
     return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), retry_failed), quiet)
+
+
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name not in _NOT_FOR_RESUME, changes=True)
+@click.argument("job")
+@quiet
+def update(job: str, quiet: bool, **flags: Any) -> int:
+    """Ask again, and mark what has changed.
+
+    Each page, record and file becomes new, changed, same or gone. An update that was cut short goes on.
+
+    \b
+    netrake update shop.example-job --key sku --table changes --export changes.xlsx
+    """
+    from pathlib import Path
+
+    from netrake.cli.running import run_job
+    from netrake.engine import opening
+    from netrake.job.folder import Folder
+
+    return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), False, update=True), quiet)
 
 
 @netrake.command(
@@ -195,7 +215,11 @@ def why(job: str, url: str, as_json: bool) -> None:
 @netrake.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz.")
-@click.option("--table", metavar="TABLE", help="pages, files, records, inputs, links, redirects, skipped or failed.")
+@click.option(
+    "--table",
+    metavar="TABLE",
+    help="pages, files, records, inputs, links, changes, results, redirects, skipped or failed.",
+)
 @click.option("--columns", metavar="A,B", help="Only these columns, in this order.")
 def export(job: str, output: str, table: str | None, columns: str | None) -> None:
     """Write one of a job's tables, or its kept pages, to a file.

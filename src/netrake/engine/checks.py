@@ -65,9 +65,17 @@ def check(settings: Settings) -> Brief:
     browsing = Browsing(
         settings.browser_path, tabs, settings.allow_private, tuple(settings.exclude), settings.ignore_case
     )
+    prints_text = not (settings.keep_pages or settings.markdown)
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
     return Brief(
-        connection, settings.max_page_size, settings.keep_pages, wanted, settings.respect_tdm, downloading, browsing
+        connection,
+        settings.max_page_size,
+        settings.keep_pages,
+        wanted,
+        settings.respect_tdm,
+        downloading,
+        browsing,
+        prints_text,
     )
 
 

@@ -22,9 +22,11 @@ from netrake.engine.pace import Pace
 from netrake.engine.progress import Meter, Progress
 from netrake.engine.settling import Settling
 from netrake.engine.steps import Steps
+from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
+from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
 from netrake.scope.gathering import Gathering
 
@@ -52,7 +54,8 @@ class Coordinator:
         walking = store, self._admission, job.reach, gate.sitemaps_of
         book, choice = job.shelf
         gathering = Gathering(job.reach, book) if book and settings.download else None
-        self._harvest = Harvest(store, job.folder, gathering) if gathering else None
+        self.updating = Updating(store, job.folder.path) if rounds(store.db) else None
+        self._harvest = Harvest(store, job.folder, gathering, self.updating) if gathering else None
         self._walk = GatheringWalk(*walking, gathering, note) if gathering else Walk(*walking)
         self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
         self.searches: Searches | None = None
@@ -63,7 +66,9 @@ class Coordinator:
 
             feed = self._feeder.feed_result if follow else None
             self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
-        self._settling = settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
+        self._settling = settling = Settling(
+            store, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
+        )
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
         )

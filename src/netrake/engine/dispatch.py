@@ -143,6 +143,8 @@ class Dispatch:
                 visit.take = harvest.order(address, purpose, entry.as_file) if purpose in _MAY_BE_FILE else None
                 if site and (referer := harvest.referer(entry, address)):
                     request.headers = {"Referer": referer, **(headers or {})}
+            if self._settling.updating and purpose is not Purpose.CHECK:
+                self._settling.updating.prepare(visit, address)
         return visit
 
     def landed(self, outcome: Outcome, now: float) -> None:
@@ -179,7 +181,7 @@ class Dispatch:
                 entry.settle(entry, outcome)
             return
         to_be_drawn = self._drawing.asks_again(entry, visit, outcome)
-        self._clearance.landed(entry, visit.purpose, bool(outcome.record) and not to_be_drawn)
+        self._clearance.landed(entry, visit.purpose, bool(outcome.record or outcome.same) and not to_be_drawn)
         if to_be_drawn:
             self._frontier.again(entry)
             return

@@ -10,6 +10,7 @@ from netrake.files.facts import Facts
 from netrake.files.names import safe_part
 from netrake.files.sniff import kind_by_ending
 from netrake.job.addresses import Address
+from netrake.job.changes import rounds
 from netrake.job.store import Store, Taken
 from netrake.reasons import Problem
 from netrake.scope.address import split
@@ -60,7 +61,9 @@ class Folders:
         patterned = bool(settings.exclude or settings.only)
         keys = list(map(self._reach.key, listing.urls)) if settings.ignore_case else listing.keys
         known = store.find_all(keys)
-        room = limit(settings.max_files) - store.files if settings.list_only and not sieve.needs_dimensions else 0
+        # In an update, each file must be held against its row.
+        needs_no_visit = settings.list_only and not sieve.needs_dimensions and not rounds(store.db)
+        room = limit(settings.max_files) - store.files if needs_no_visit else 0
         decided: list[tuple[str, str, Taken | Refusal]] = []
         for url, key, entry in zip(listing.urls, keys, listing.entries, strict=True):
             name = safe_part(entry.name)

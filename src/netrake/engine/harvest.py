@@ -2,8 +2,10 @@
 
 from netrake.engine.frontier import Entry
 from netrake.engine.messages import Purpose, Take
+from netrake.engine.updating import Updating
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.names import folders_for, name_for, renamed, safe_part
+from netrake.files.partial import remove
 from netrake.files.sniff import kind_by_ending
 from netrake.job.addresses import Address, State
 from netrake.job.filing import Filing
@@ -15,9 +17,9 @@ from netrake.scope.ways import Role, Way
 
 
 class Harvest:
-    def __init__(self, store: Store, folder: Folder, gathering: Gathering) -> None:
+    def __init__(self, store: Store, folder: Folder, gathering: Gathering, updating: Updating | None) -> None:
         self._store, self._gathering, self._settings = store, gathering, gathering.settings
-        self._note = folder.note
+        self._note, self._updating = folder.note, updating
         self.filing = Filing(store, folder, self._settings.keep_folders)
 
     def order(self, address: Address, purpose: Purpose, plain: bool = False) -> Take:
@@ -52,11 +54,18 @@ class Harvest:
         name = renamed(name_for(address.url, None, "", ""), _as_file(address).name)
         self.keep(address, Taken(name, self._gathering.kind_of(address.url)))
 
-    def keep(self, address: Address, taken: Taken) -> None:
+    def keep(self, address: Address, taken: Taken, is_same: bool = False) -> None:
+        """A saved page `is_same` if it differs by no more than a nonce."""
         if address.state != State.READ:
             self._store.settle(address, State.FILED)
         taken.page = _as_file(address).page or None
-        self.filing.add(address, taken, self._folders(address) if self._settings.keep_folders else [])
+        if self._updating and self._updating.keeps_file(address, taken, is_same):
+            remove(self.filing.partial_for(address.key))
+            return
+        path = self.filing.place(address, taken, self._folders(address) if self._settings.keep_folders else [])
+        if self._updating:
+            self._updating.file_taken(address, taken, path)
+        self._store.add_file(address, path, taken)
         if taken.note:
             self._note(f"{address.url}: {taken.note}")
 

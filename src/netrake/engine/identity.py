@@ -64,7 +64,8 @@ def continued(folder: Folder, settings: Settings, command: dict[str, Any], first
         return settings
     stored = Settings(**folder.read_settings())
     if command == first:  # what `resume` and `replay` changed since still applies
-        return replace(settings, **{name: getattr(stored, name) for name in _IDENTITY})
+        kept = {name: getattr(stored, name) for name in _IDENTITY}
+        return replace(settings, **kept, key=settings.key or stored.key)
     now = as_json(stored, _IDENTITY) | {"lists": first["lists"]}
     if differing := [name for name in command if command[name] != now[name]]:
         raise _different(folder, differing)

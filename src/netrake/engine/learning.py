@@ -7,9 +7,9 @@ import msgspec
 
 from netrake.engine.opening import start
 from netrake.engine.run import Run
-from netrake.engine.visit import unpack_kept
 from netrake.errors import NothingRead, UsageError
 from netrake.fetch import heads
+from netrake.job.packing import unpack_kept
 from netrake.job.records import input_line
 from netrake.read.document import Document
 from netrake.read.fields import Fields, read_fields

@@ -7,6 +7,7 @@ from msgspec import Struct
 from netrake.fetch.exchange import ANY_NETWORK, Connection, Request
 from netrake.files.filters import Filters
 from netrake.job.store import Taken
+from netrake.read.differences import Difference
 from netrake.read.page import Wanted
 from netrake.reasons import Problem
 from netrake.recipes.calls import Call, StepResult
@@ -49,6 +50,7 @@ class Brief(Struct, frozen=True):
     respect_tdm: bool
     downloading: Downloading | None = None
     browsing: Browsing = Browsing()
+    prints_text: bool = False  # an update of pages that are not kept needs a fingerprint of their text
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -57,6 +59,15 @@ class Kept(Struct, array_like=True, gc=False):
     head: bytes
     body: bytes
     fetch: str  # that part of its record, as JSON
+
+
+class Before(Struct, array_like=True, gc=False):
+    """A page as it is stored, for an update to compare with."""
+
+    record: bytes
+    text: str | None
+    head: bytes | None
+    body: bytes | None
 
 
 class Take(Struct, array_like=True, gc=False):
@@ -112,6 +123,8 @@ class Visit(Struct, array_like=True, gc=False):
     take: Take | None = None
     step: StepOrder | None = None
     draw: Draw | None = None
+    before: Before | None = None
+    validators: str | None = None  # of the stored answer, if that may be kept
 
 
 class Outcome(Struct, omit_defaults=True, gc=False):
@@ -141,6 +154,10 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     undrawn: bool = False  # the page looks like a shell that a script draws into
     found: int = 0  # how much is on the page; counted only where it may be drawn
     drawn: Drawn | None = None
+    validators: str | None = None
+    same: bool = False  # the stored answer still holds
+    differences: list[Difference] | None = None  # from `Visit.before`
+    text: str | None = None  # see `Brief.prints_text`
     ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be
     gained: int = 0  # bytes that a failed try added to a file that can be resumed
     disk_error: tuple[int, str] | None = None  # the job cannot go on

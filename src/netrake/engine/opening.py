@@ -7,9 +7,11 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import structs
 
 from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
@@ -18,6 +20,7 @@ from netrake.engine.messages import Brief
 from netrake.engine.shelf import Shelf, shelf_for
 from netrake.engine.showing import pages_to_show, show_pages
 from netrake.engine.sign_ins import count_sign_in
+from netrake.engine.updating import begin_update
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
@@ -34,6 +37,7 @@ from netrake.sources import ranges
 from netrake.sources.given import settled
 
 _WALK = [*names_in(REACH, FILES, SEARCH), "accept", "sitemap", "ignore_robots", "allow_private"]
+_FINISHED = ("done", "finished-before")
 _SECRET = ("header", "proxy")
 
 
@@ -69,12 +73,18 @@ def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> 
         store, secrets = _hold(folder, stack)
         settings = _begin_or_continue(folder, store, settings, lists)
         _keep_logins(store, secrets, typed)
-        yield _ready(folder, settings, store, secrets, cookies, retry_failed=False)
+        if fact(store.db, "ended") in _FINISHED:
+            _update(store, settings)
+        job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
+        yield replace(job, brief=structs.replace(job.brief, prints_text=False)) if temporary else job
 
 
 @contextmanager
-def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iterator[OpenJob]:
-    """Open a job as it was left, with the given settings laid over its own."""
+def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update: bool = False) -> Iterator[OpenJob]:
+    """Open a job as it was left, with the given settings laid over its own.
+
+    To `update` a job whose last run was cut short is to finish that run.
+    """
     values = checked(given)
     folder.require()
     with ExitStack() as stack:
@@ -86,9 +96,17 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
+        retry_failed = retry_failed or _came_to_nothing(store)
+        if update and fact(store.db, "ended") not in (None, "interrupted", "--max-time"):
+            _update(store, settings)
         yield _ready(
             folder, settings, store, secrets, _read_cookies(settings), retry_failed, values.get("sign_in", False)
         )
+
+
+def _update(store: Store, settings: Settings) -> None:
+    begin_update(store, settings.key)
+    set_fact(store.db, "done", False)
 
 
 def _scratch(stack: ExitStack) -> Path:
@@ -111,7 +129,7 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
     """Gives the settings to run with."""
     command, first = command_of(settings, lists), fact(store.db, "command")
     came_to_nothing = _came_to_nothing(store)  # so there is nothing to protect
-    if first and (first == command or not came_to_nothing):
+    if first and not came_to_nothing:
         return continued(folder, settings, command, first)
     store.clear()
     set_fact(store.db, "command", command)
@@ -122,8 +140,8 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
 
 
 def _came_to_nothing(store: Store) -> bool:
-    takes_files = fact(store.db, "command", {}).get("download")
-    return fact(store.db, "done", False) and not (store.files if takes_files else store.counts[State.READ])
+    table = "files" if fact(store.db, "command", {}).get("download") else "pages"
+    return fact(store.db, "done", False) and not store.run(f"SELECT 1 FROM {table} LIMIT 1").fetchone()
 
 
 def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
@@ -153,7 +171,6 @@ def _ready(
     last_written = fact(db, "written", 0.0)
     walk = as_json(settings, _WALK)
     done = fact(db, "done", False)
-    retry_failed = retry_failed or _came_to_nothing(store)
     if fact(db, "walk", walk) != walk:
         store.forget_ways()
         done = False
@@ -164,6 +181,7 @@ def _ready(
     set_fact(db, "walk", walk)
     set_fact(db, "reading", reading_of(settings))
     set_fact(db, "done", done)
+    set_fact(db, "ended", None)
 
     kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
     has_login = any(line.lower().startswith(("cookie", "authorization")) for line in settings.header)

@@ -5,11 +5,13 @@ from hashlib import blake2b
 import msgspec
 from isal import isal_zlib
 
+from netrake.engine.comparing import main_words
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.job.packing import pack_finds, pack_links
+from netrake.read.differences import fingerprint
 from netrake.read.document import Document
 from netrake.read.drawn import looks_script_drawn, read_routes
 from netrake.read.finds.values import Find, Mark
@@ -64,6 +66,8 @@ def read_body(
     outcome.links, outcome.urls = pack_links(links), list(dict.fromkeys(links.urls))
     outcome.nofollow = forbids_following(document, headers.get("x-robots-tag", ""))
     outcome.outline = isal_zlib.crc32("\n".join([document.title, *written]).encode())
+    if brief.prints_text:
+        outcome.text = fingerprint(main_words(document))
     outcome.undrawn = via == "http" and looks_script_drawn(document, len(links.urls))
     if brief.downloading:
         _read_finds(visit, outcome, document, loaded or [])

@@ -114,8 +114,7 @@ def _store(store: Store, outcome: Outcome) -> bool:
     if outcome.record:
         store.run("UPDATE pages SET record = CAST(? AS TEXT) WHERE address = ?", (outcome.record, outcome.number))
     elif outcome.problem and outcome.problem.code == "tdm_reserved":
-        for table in ("pages", "links", "bodies"):
-            store.run(f"DELETE FROM {table} WHERE address = ?", (outcome.number,))
+        store.forget_page(outcome.number)
         store.fail(store.get(outcome.number), outcome.problem, 0)
     else:
         return False

@@ -10,7 +10,7 @@ from math import inf
 from netrake.engine.coordinator import Coordinator
 from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
-from netrake.job import summary
+from netrake.job import changes, summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
 from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
@@ -30,9 +30,9 @@ class Run:
         self.job, settings = job, job.settings
         self.coordinator = Coordinator(job, follow, memory)
         self._export = export_of(settings)
-        self._growing = (
-            Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
-        )
+        # During an update, the last whole file is worth more than a part of the next.
+        grows = self._export and self._export.suffix in (".csv", ".jsonl") and not self.coordinator.updating
+        self._growing = Growing(self._export, job.store.db) if self._export and grows else None
         self._grown = 0.0
         self._deadline = inf
         self.opening_notes = [
@@ -61,9 +61,15 @@ class Run:
         try:
             if not job.was_done:
                 waived = [described()[name].flag for name in _JOURNALLED if getattr(job.settings, name)]
-                for line in ("run began" + (f", with {' '.join(waived)}" if waived else ""), *self.opening_notes):
+                for line in (
+                    ("update began" if self.coordinator.updating else "run began")
+                    + (f", with {' '.join(waived)}" if waived else ""),
+                    *self.opening_notes,
+                ):
                     job.folder.note(line)
                 ending = await self.coordinator.run(tick)
+                if ending == "done" and not await self._compared():
+                    ending = "interrupted"
                 set_fact(job.store.db, "done", ending == "done")
                 set_fact(job.store.db, "needs", self.coordinator.needs)
                 job.store.commit()
@@ -81,7 +87,27 @@ class Run:
         self._add_reasons(result)
         if not job.was_done:
             job.folder.note(next(result.lines()))
+        # Only now, as a run that was killed over its export must not be followed by an update.
+        set_fact(job.store.db, "ended", result.ending)
+        job.store.commit()
         return result
+
+    async def _compared(self) -> bool:
+        """Mark an update's records, all or none. False if the run was interrupted."""
+        if not self.coordinator.updating:
+            return True
+        store = self.job.store
+        self.coordinator.updating.finish()
+        with closing(tracking.compare(store.db)) as comparing:
+            for number, _ in enumerate(comparing):
+                if number % 500 == 0:
+                    await asyncio.sleep(0)
+                if self.coordinator.interrupted:
+                    break
+            else:
+                return True
+        store.rollback()
+        return False
 
     def _out_of_time(self) -> bool:
         return time.monotonic() > self._deadline
@@ -117,6 +143,11 @@ class Run:
         count, *lines = fact(self.job.store.db, "left_out", [0])
         if count:
             result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
+        if self.coordinator.updating:
+            result.is_update = True
+            result.notes += changes.lines(
+                self.job.store.db, "files and pages" if self.job.settings.download else "pages"
+            )
         result.notes += summary.modes(self.job.store.db) if not self.job.settings.mode else []
         result.notes += summary.missed_fields(self.job.store.db) if not self.coordinator.interrupted else []
         if undrawn := fact(self.job.store.db, "undrawn"):

@@ -7,6 +7,7 @@ from netrake.engine.harvest import Harvest
 from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.sign_ins import SignIns
 from netrake.engine.steps import Steps
+from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in
 from netrake.job.addresses import TWIN, Address, State, hops
@@ -25,9 +26,10 @@ _INDEX_PAGES = ("index.html", "index.htm", "index.php")
 class Settling:
     def __init__(
         self, store: Store, admission: Admission, walk: Walk, reach: Reach, harvest: Harvest | None, follow: bool,
-        note: Callable[[str], None],
+        note: Callable[[str], None], updating: Updating | None,
     ) -> None:  # fmt: skip
         self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store)
+        self.updating = updating
         self.needs: dict[str, str] = {}  # what the user must do, by site
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
@@ -35,6 +37,15 @@ class Settling:
     def outcome(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
         store = self._store
         address.status = outcome.status
+        if outcome.same and self.updating:
+            address.status = 200 if address.site else None
+            self.updating.same(address)
+            self._admission.reconsider(address)  # a better way may have come while it was queued
+            return
+        is_whole = outcome.record or outcome.file or outcome.links or outcome.finds
+        if is_whole or not (outcome.problem and outcome.problem.retryable):
+            address.validators = outcome.validators if is_whole else None
+        is_fresh = True
         if purpose is Purpose.STEP and self.steps:
             self._step(address, outcome, retries, self.steps)
         elif outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
@@ -43,7 +54,8 @@ class Settling:
             address.target = self._walk.from_redirect(address, twin)
             store.settle(address, State.MOVED, TWIN, twin)
         elif outcome.record and outcome.links:
-            store.add_page(address, outcome.record, retries)
+            is_fresh = not self.updating or self.updating.page_read(address, outcome)
+            store.add_page(address, outcome.record, retries, outcome.text)
             if self._follow:
                 self._links(address, outcome, outcome.links)
         elif outcome.file and self.harvest:
@@ -74,13 +86,15 @@ class Settling:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
+        if self.updating and address.state not in (State.READ, State.FILED):
+            self.updating.settled(address)
         if self.sign_ins.asking and address.state in (State.READ, State.FILED):
             self.sign_ins.asking.pop(address.site, None)
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
             if outcome.file and self.harvest:
-                self.harvest.keep(address, outcome.file)
+                self.harvest.keep(address, outcome.file, is_same=not is_fresh)
             if self._reach.settings.sitemap:
                 self._walk.to_sitemaps(address)
         if purpose is Purpose.SITEMAP and address.parent and self._walk.is_guess(address.url):
@@ -130,7 +144,7 @@ class Settling:
     def _twin(self, page: Address, outcome: Outcome) -> str | None:
         """A folder and its index page are one page if their titles, links and any kept bytes are the same."""
         folder, _, name = page.key.rpartition("/")
-        if name and name not in _INDEX_PAGES:
+        if (name and name not in _INDEX_PAGES) or outcome.differences is not None:
             return None
         sql = """SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
             WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1)"""

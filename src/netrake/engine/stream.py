@@ -15,6 +15,7 @@ from netrake.engine.opening import OpenJob
 from netrake.engine.progress import Progress
 from netrake.engine.run import Run
 from netrake.job.addresses import State
+from netrake.job.database import fact
 from netrake.job.records import input_lines, page_lines
 from netrake.job.summary import Summary
 
@@ -48,10 +49,11 @@ async def records(
     """Batches of records: a crawl's pages as they are read or, with `follow` off, each source's own in order."""
     with opening as job:
         run, stored, db = Run(job, follow, memory), asyncio.Event(), job.store.db
-        cursor, reports = 0, _Reports(run, watcher)
+        cursor = since = fact(db, "since", 0)  # an update gives each page as it is asked for again
+        reports = _Reports(run, watcher)
 
         def on_tick() -> None:
-            run.coordinator.paused = follow and job.store.counts[State.READ] - cursor > MOST_AHEAD
+            run.coordinator.paused = follow and job.store.counts[State.READ] - (cursor - since) > MOST_AHEAD
             stored.set()
             reports.tick()
 

@@ -89,9 +89,11 @@ class Taker:
         finally:
             outcome.gained = partial.size - had if partial.head else 0
 
-    async def copy(self, take: Take, url: str, within: str | None) -> Taken:
-        with closing(LocalBody(url, within)) as body:
-            return await self._taken(take, url, None, body, Partial(take.partial), body.length)
+    async def copy(self, visit: Visit, take: Take, outcome: Outcome) -> None:
+        with closing(LocalBody(url := visit.request.url, visit.within)) as body:
+            outcome.validators, outcome.same = body.validators, body.validators == visit.validators
+            if not outcome.same:
+                outcome.file = await self._taken(take, url, None, body, Partial(take.partial), body.length)
 
     async def save(self, take: Take, url: str, head: Head | None, body: bytes) -> Taken:
         """A file that was read whole in the belief that it was a page."""

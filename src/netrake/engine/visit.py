@@ -8,17 +8,18 @@ import re
 import time
 from typing import TYPE_CHECKING
 
+from netrake.engine.comparing import compare
 from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.taking import Taker
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode
-from netrake.fetch.exchange import FetchFailed, Head, head_from, head_of
+from netrake.fetch.exchange import FetchFailed, Head, head_of, validators_of
 from netrake.fetch.local import read_file
 from netrake.fetch.robots import LARGEST as LARGEST_POLICY
 from netrake.files.partial import Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF
-from netrake.job.packing import pack_body, unpack_body
+from netrake.job.packing import pack_body, unpack_kept
 from netrake.reasons import Problem
 from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
@@ -46,7 +47,9 @@ class Visitor:
             elif visit.request.url.startswith("file:"):
                 await self._visit_file(visit, outcome)
             else:
-                return await self._visit_web(visit, outcome)
+                outcome = await self._visit_web(visit, outcome)
+            if visit.before and outcome.record:
+                outcome.differences = compare(visit.request.url, visit.before, outcome, self.brief.max_page_size)
         except FetchFailed as failure:
             outcome.problem, outcome.connected = failure.problem, failure.connected
             outcome.record = outcome.links = outcome.finds = outcome.file = None  # a page may fail while it is drawn
@@ -69,7 +72,7 @@ class Visitor:
     async def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
         url, started = visit.request.url, time.perf_counter()
         if self._taker and visit.take and (visit.purpose is Purpose.FILE or is_file(url)):
-            outcome.file = await self._taker.copy(visit.take, url, visit.within)
+            await self._taker.copy(visit, visit.take, outcome)
             return
         checking = visit.purpose is Purpose.CHECK
         body = read_file(url, None if checking else visit.within, None if checking else self.brief.max_page_size)
@@ -90,8 +93,12 @@ class Visitor:
         answer = await self._http.open(visit.request)
         head = answer.head
         outcome.status, outcome.network, outcome.cookies = head.status, head.network, head.cookies or None
+        outcome.validators = validators_of(head)
         try:
-            if visit.step:
+            if visit.validators and _still_holds(visit.validators, head):
+                outcome.same = True
+                await answer.discard()
+            elif visit.step:
                 await self._read_step(visit, visit.step, outcome, answer)
             elif self._taker and partial and await _is_file(visit, answer, partial):
                 await self._taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
@@ -185,6 +192,12 @@ async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
     return not head.coding and not heads.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
 
 
+def _still_holds(validators: str, head: Head) -> bool:
+    """Some servers state a strong ETag and yet pass over the condition."""
+    tag = validators.partition("\n")[0]
+    return head.status == 304 or (head.status == 200 and tag.startswith('"') and head.headers.get("etag") == tag)
+
+
 def _start_of(head: Head, received: bytes) -> bytes:
     try:
         return decode(received, head.coding, LARGEST_ERROR_PAGE, cut=True)
@@ -198,9 +211,3 @@ def _is_to_be_read(visit: Visit, head: Head) -> bool:
     return visit.purpose in (Purpose.SITEMAP, Purpose.STYLE) or (
         visit.purpose <= Purpose.ROOT and heads.may_be_page(head)
     )
-
-
-def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None, bytes]:
-    """A kept page as it was first read. A local file has no head."""
-    head, received = head_from(raw_head) if raw_head else None, unpack_body(packed)
-    return head, decode(received, head.coding, limit) if head else received

@@ -85,6 +85,20 @@ def head_from(raw: bytes) -> Head:
     return head_of(status_line, (line.partition(b": ")[::2] for line in lines))
 
 
+def validators_of(head: Head) -> str | None:
+    """The ETag and Last-Modified, on a line each. A date counts once its second is over (RFC 9110 section 8.8.2.2)."""
+    tag, modified = head.headers.get("etag", ""), head.headers.get("last-modified", "")
+    if modified == head.headers.get("date"):
+        modified = ""
+    return f"{tag}\n{modified}" if (tag or modified) and (tag + modified).isascii() else None
+
+
+def conditions(validators: str) -> dict[str, str]:
+    """The headers that ask whether an answer still holds."""
+    pairs = zip(("If-None-Match", "If-Modified-Since"), validators.split("\n"), strict=True)
+    return {name: value for name, value in pairs if value}
+
+
 def moment(text: str) -> float | None:
     """An HTTP date as Unix time."""
     from email.utils import parsedate_to_datetime

@@ -58,7 +58,8 @@ class LocalBody:
     def __init__(self, url: str, within: str | None) -> None:
         with _explained():
             path = _inside(url, within)
-            self.length = path.stat().st_size
+            status = path.stat()
+            self.length, self.validators = status.st_size, f"{status.st_size}-{status.st_mtime_ns}\n"
             self._file = _ordinary(path).open("rb", buffering=0)
 
     async def piece(self) -> bytes:

@@ -50,6 +50,7 @@ class Address(Struct, gc=False):
     target: int | None = None
     network: int = 0  # the guard's classes that its answer may have come from
     place: int = 0  # that of its best way
+    validators: str | None = None  # with which an update asks whether its answer still holds
     ways: list[Way] = []
 
 

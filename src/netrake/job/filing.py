@@ -30,7 +30,8 @@ class Filing:
     def partial_for(self, key: str) -> str:
         return self._partials + _partial_name(key)
 
-    def add(self, address: Address, taken: Taken, folders: list[str]) -> None:
+    def place(self, address: Address, taken: Taken, folders: list[str]) -> str | None:
+        """The path that the file gets at the next commit; None if it is only listed."""
         path = None
         if taken.sha256:
             sql = "SELECT path FROM files WHERE sha256 = ? ORDER BY seq DESC LIMIT 1"
@@ -41,7 +42,7 @@ class Filing:
             self._promised.add(path)
             self._due[name := _partial_name(address.key)] = path, twin
             self._store.run("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", (name, path, twin))
-        self._store.add_file(address, path, taken)
+        return path
 
     def move(self) -> None:
         """Call it after each commit."""

@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from netrake.job import tracking
+from netrake.job.changes import GONE, rounds
 from netrake.job.database import fact
 from netrake.read.fields import Fields, load_fields, quick_fields
 from netrake.settings import Settings
@@ -20,7 +22,7 @@ ANSWERS = (
 SEARCHED = ("keyword", "engines", "rank")
 MOST_NAMED_COLUMNS = 200  # many sites together use thousands of names; the rarer ones share a column
 OTHER_META, OTHER_FIELDS = "other_meta", "other_fields"
-_RESERVED = frozenset({*FIXED, "guessed", "links", "markdown", "error", OTHER_META})
+_RESERVED = frozenset({*FIXED, "guessed", "links", "markdown", "change", "error", OTHER_META})
 
 
 def fields_of(settings: Settings) -> Fields | None:
@@ -74,6 +76,7 @@ class PageLayout:
         }
         self.columns = [
             *FIXED,
+            *["change"] * bool(rounds(db)),
             *searched,
             *self._fields.values(),
             *self._answers.values(),
@@ -87,6 +90,7 @@ class PageLayout:
     def row(self, record: dict[str, Any]) -> dict[str, Any]:
         row = {name: record[name] for name in ("url", "landed", "root", "depth", "canonical", "h1", "links")}
         row["status"], row["markdown"] = record["fetch"]["status"], record.get("markdown")
+        row["change"] = record.get("change")
         if search := record.get("search"):
             row |= search | {"engines": ", ".join(search["engines"])}
         for key, answer in (record["visible"] | record["summary"]).items():
@@ -104,22 +108,35 @@ class PageLayout:
 
 def records_of(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each declared, induced or user-defined record as a row, with its page's place in the order of reading."""
-    sql = """SELECT seq, url, json_extract(record, '$.records') FROM pages CROSS JOIN addresses ON id = address
-        WHERE seq > ? ORDER BY seq"""
-    for seq, url, records in db.execute(sql, (after,)):
-        for record in msgspec.json.decode(records or "[]"):
-            fields = {_field_column(name): field["value"] for name, field in record["fields"].items()}
-            yield seq, {"url": url, "type": record["type"], **fields}
+    is_updated = bool(rounds(db))
+    for record in tracking.current(db, after, is_updated):
+        yield record.seq, _record_row(record, tracking.change_of(db, record) if is_updated else None)
+    last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
+    for record in tracking.gone(db) if after < last else ():
+        yield last, _record_row(record, GONE)
+
+
+def _record_row(record: tracking.Tracked, change: str | None) -> dict[str, Any]:
+    fields = {_field_column(name): value for name, value in record.fields.items()}
+    return {"url": record.url, "type": record.type, **({"change": change} if change else {}), **fields}
 
 
 def _field_column(name: str) -> str:
-    return f"fields.{name}" if name in ("url", "type", OTHER_FIELDS) else name
+    return f"fields.{name}" if name in ("url", "type", "change", OTHER_FIELDS) else name
 
 
 def record_columns(db: sqlite3.Connection) -> list[str]:
     """In the order first met, which is the order of the user's fields and of a listing's own columns."""
     names = Counter(
-        dict.fromkeys(("url", "type", *map(_field_column, fact(db, "reading", {}).get("row_fields", ()))), 1 << 60)
+        dict.fromkeys(
+            (
+                "url",
+                "type",
+                *["change"] * bool(rounds(db)),
+                *map(_field_column, fact(db, "reading", {}).get("row_fields", ())),
+            ),
+            1 << 60,
+        )
     )
     for _, row in records_of(db):
         names.update(row.keys())

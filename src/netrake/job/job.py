@@ -101,6 +101,16 @@ class Job:
 
         return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder, memory, progress)
 
+    def update(
+        self, *, memory: "SiteMemory | None" = None, progress: "Watcher | None" = None,
+        **settings: Unpack[DownloadKeywords],
+    ) -> "Crawl":  # fmt: skip
+        """Ask again, and mark what is new, changed, same or gone. Iterate over the result, or call its `run`."""
+        from netrake.api import Crawl
+        from netrake.engine.opening import resume
+
+        return Crawl(lambda: resume(self._folder, settings, False, update=True), self._folder, memory, progress)
+
     def replay(self, **settings: Unpack[ReplayKeywords]) -> Summary:
         """Read the kept pages again with these settings laid over the job's own. No request is made."""
         from netrake.engine.stream import completed

@@ -3,6 +3,8 @@
 import msgspec
 from isal import isal_zlib
 
+from netrake.fetch.decoding import decode
+from netrake.fetch.exchange import Head, head_from
 from netrake.read.finds.values import Finds
 from netrake.read.links import Links
 from netrake.scope.ways import Way
@@ -26,6 +28,12 @@ def pack_body(body: bytes, compressed: bool = False) -> bytes:
 
 def unpack_body(packed: bytes) -> bytes:
     return packed[1:] if packed.startswith(_PLAIN) else isal_zlib.decompress(packed[1:])
+
+
+def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None, bytes]:
+    """A kept page as it was first read. A local file has no head."""
+    head, received = head_from(raw_head) if raw_head else None, unpack_body(packed)
+    return head, decode(received, head.coding, limit) if head else received
 
 
 def pack_links(links: Links) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from netrake.job.addresses import CALL, Address, State, by_id, landing
+from netrake.job.changes import mark_of
 from netrake.reasons import REASONS, Problem
 
 _encode = msgspec.json.Encoder().encode
@@ -15,7 +16,9 @@ _encode = msgspec.json.Encoder().encode
 def page_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterator[tuple[int, bytes]]:
     """Each page's place in the order of reading, and its record as JSON."""
     sql = """SELECT seq, coalesce(asked.url, a.url), a.url, a.root, a.depth, retries, CAST(record AS BLOB),
-        (SELECT json_object('keyword', keyword, 'engines', json(engines), 'rank', rank) FROM results WHERE url = a.root)
+        (SELECT json_object('keyword', keyword, 'engines', json(engines), 'rank', rank) FROM results
+            WHERE url = a.root),
+        (SELECT change FROM marks WHERE address = a.id)
         FROM pages CROSS JOIN addresses AS a ON a.id = address LEFT JOIN addresses AS asked ON asked.id = a.asked
         WHERE seq > ? ORDER BY seq LIMIT ?"""
     for seq, *page in db.execute(sql, (after, most)):
@@ -42,7 +45,10 @@ def input_line(db: sqlite3.Connection, text: str, number: int | None, error: str
         return None
     if end.state == State.READ:
         sql = "SELECT retries, CAST(record AS BLOB) FROM pages WHERE address = ?"
-        return _spliced(url, end.url, address.root or url, address.depth, *db.execute(sql, (end.id,)).fetchone())
+        stored = db.execute(sql, (end.id,)).fetchone()
+        return _spliced(
+            url, end.url, address.root or url, address.depth, stored[0], stored[1], None, mark_of(db, end.id)
+        )
     if end.state == State.FILED or (end.state == State.LISTED and end.key.startswith(CALL)):
         path, size = db.execute("SELECT path, bytes FROM files WHERE address = ?", (end.id,)).fetchone() or (None, None)
         file = _encode({"file": {"path": path, "bytes": size}})
@@ -62,11 +68,20 @@ def problem_of(address: Address, retryable: bool = False) -> Problem:
 
 
 def _spliced(
-    url: str, landed: str, root: str, depth: int, retries: int, record: bytes, search: str | None = None
+    url: str,
+    landed: str,
+    root: str,
+    depth: int,
+    retries: int,
+    record: bytes,
+    search: str | None = None,
+    change: str | None = None,
 ) -> bytes:
     start: dict[str, Any] = {"ok": True, "url": url, "landed": landed, "root": root, "depth": depth}
     if retries:
         start["retries"] = retries
+    if change:
+        start["change"] = change
     if search:
         start["search"] = msgspec.Raw(search)
     return b"%b,%b" % (_encode(start)[:-1], record[1:])

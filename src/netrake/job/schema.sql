@@ -18,6 +18,7 @@ CREATE TABLE addresses (
     target INTEGER,
     network INTEGER NOT NULL,
     place INTEGER NOT NULL,
+    validators TEXT,
     ways BLOB NOT NULL
 );
 CREATE INDEX queue ON addresses (site, depth, place) WHERE state = 0;
@@ -39,6 +40,7 @@ CREATE TABLE pages (
     seq INTEGER PRIMARY KEY,
     address INTEGER NOT NULL UNIQUE,
     retries INTEGER NOT NULL,
+    text TEXT,
     record TEXT NOT NULL
 );
 CREATE TABLE failures (
@@ -94,6 +96,28 @@ CREATE TABLE results (
     snippet TEXT NOT NULL
 );
 CREATE INDEX results_by_url ON results (url, rank);
+
+CREATE TABLE marks (address INTEGER PRIMARY KEY, change TEXT NOT NULL);
+CREATE TABLE tracked (
+    type TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    change TEXT,
+    url TEXT NOT NULL,
+    fields TEXT NOT NULL,
+    PRIMARY KEY (type, key, digest)
+);
+CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL,
+    url TEXT NOT NULL,
+    key TEXT,
+    change TEXT NOT NULL,
+    field TEXT,
+    old TEXT,
+    new TEXT
+);
 
 CREATE TABLE pending (address INTEGER PRIMARY KEY);
 CREATE TABLE given (site TEXT, host TEXT, secure INTEGER NOT NULL, PRIMARY KEY (site, host)) WITHOUT ROWID;

@@ -16,7 +16,8 @@ from netrake.reasons import Problem
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Way
 
-_ADD_FILE = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_ADD_FILE = "INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_NEXT_PAGE = "(SELECT coalesce(max(seq), 0) + 1 FROM pages)"  # also where the last row is the one that is replaced
 
 
 class Taken(Struct, array_like=True, gc=False):
@@ -58,6 +59,10 @@ class Store:
             self.run("BEGIN")
             self._committed = self.db.total_changes
 
+    def rollback(self) -> None:
+        self.run("ROLLBACK")
+        self.run("BEGIN")
+
     def get(self, number: int) -> Address:
         return self._address(self.run("SELECT * FROM addresses WHERE id = ?", (number,)).fetchone())
 
@@ -79,7 +84,7 @@ class Store:
 
     def add(self, new: Address) -> None:
         row = new.key, new.url, new.site, int(new.state), new.root, new.depth, new.parent, new.asked, new.redirects
-        sql = "INSERT INTO addresses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, ?, ?)"
+        sql = "INSERT INTO addresses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0, ?, NULL, ?)"
         new.id = self.run(sql, (*row, new.reason, new.detail, new.place, pack_ways(new.ways))).lastrowid or 0
         self.counts[new.state] += 1
 
@@ -97,17 +102,36 @@ class Store:
         self.counts[state] += 1
         address.state, address.reason, address.detail = state, reason, detail
         self.run(
-            "UPDATE addresses SET state = ?, reason = ?, detail = ?, status = ?, target = ?, network = ? WHERE id = ?",
-            (int(state), reason, detail, address.status, address.target, address.network, address.id),
+            """UPDATE addresses SET state = ?, reason = ?, detail = ?, status = ?, target = ?, network = ?,
+            validators = ? WHERE id = ?""",
+            (
+                int(state),
+                reason,
+                detail,
+                address.status,
+                address.target,
+                address.network,
+                address.validators,
+                address.id,
+            ),
         )
 
     def fail(self, address: Address, problem: Problem, retries: int) -> None:
         self.settle(address, State.FAILED, problem.code, problem.message)
         self.run("INSERT INTO failures VALUES (NULL, ?, ?, ?)", (address.id, problem.retryable, retries))
 
-    def add_page(self, address: Address, record: bytes, retries: int) -> None:
+    def add_page(self, address: Address, record: bytes, retries: int, text: str | None) -> None:
         self.settle(address, State.READ)
-        self.run("INSERT INTO pages VALUES (NULL, ?, ?, CAST(? AS TEXT))", (address.id, retries, record))
+        sql = f"INSERT OR REPLACE INTO pages VALUES ({_NEXT_PAGE}, ?, ?, ?, CAST(? AS TEXT))"
+        self.run(sql, (address.id, retries, text, record))
+
+    def renew_page(self, address: Address) -> bool:
+        """Move an address's page, if it has one, to the end of the order of reading."""
+        return bool(self.run(f"UPDATE pages SET seq = {_NEXT_PAGE} WHERE address = ?", (address.id,)).rowcount)
+
+    def forget_page(self, number: int) -> None:
+        for table in ("pages", "links", "bodies", "finds"):
+            self.run(f"DELETE FROM {table} WHERE address = ?", (number,))
 
     def add_links(self, address: Address, packed: bytes, nofollow: bool, trap: str | None, outline: int) -> None:
         self.run(
@@ -122,8 +146,11 @@ class Store:
 
     def add_file(self, address: Address, path: str | None, taken: Taken) -> None:
         self.run(_ADD_FILE, (address.id, path, *astuple(taken)))
+        self.count_file(taken.size)
+
+    def count_file(self, size: int | None) -> None:
         self.files += 1
-        self.bytes += taken.size or 0
+        self.bytes += size or 0
 
     def add_decided(self, way: Way, decided: list[tuple[str, str, Taken | Refusal]]) -> None:
         """New local files, by key and address, that were listed or refused with no visit."""
@@ -137,7 +164,9 @@ class Store:
             else:
                 refused.append((number, key, url, way.root, *fate))
         # What is the same for all is written into the statement, as binding a value costs more than storing it.
-        values = f"?, ?, ?, '', %d, ?, {way.depth:d}, NULL, NULL, 0, %s, NULL, NULL, 0, 0, x'{pack_ways([]).hex()}'"
+        values = (
+            f"?, ?, ?, '', %d, ?, {way.depth:d}, NULL, NULL, 0, %s, NULL, NULL, 0, 0, NULL, x'{pack_ways([]).hex()}'"
+        )
         sql = f"INSERT INTO addresses VALUES ({values})"
         self.db.executemany(sql % (State.FILED, "NULL, NULL"), listed)
         self.db.executemany(sql % (State.SKIPPED, "?, nullif(?, '')"), refused)
@@ -154,6 +183,10 @@ class Store:
                 self.run("DELETE FROM failures")
             self.counts[State.QUEUED] += self.counts[state]
             self.counts[state] = 0
+
+    def recount(self) -> None:
+        counts = dict(self.run("SELECT state, count(*) FROM addresses GROUP BY state").fetchall())
+        self.counts[:] = [counts.get(state, 0) for state in State]
 
     def clear(self) -> None:
         for (table,) in self.run("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():

@@ -14,11 +14,10 @@ from netrake.job.addresses import State
 from netrake.job.database import fact
 from netrake.job.export import Exported
 from netrake.job.folder import shown
-from netrake.reasons import REASONS
+from netrake.reasons import FILTERED, REASONS
 from netrake.scope.address import split
 from netrake.text import amount, counted, duration
 
-_FILTERS = ("type", "name", "too_small", "too_big", "dimensions", "keep_rule", "refused_by_robots")
 MOST_GROUPS = 5
 MOST_SAMPLED = 5000  # about as many pages, evenly spread, tell whether a field matches
 MOST_GROUPED = 300_000  # addresses looked at to find the largest groups
@@ -62,6 +61,7 @@ class Summary:
     exported: Exported | None = None
     table: str = "pages"  # what an export gives when no table is named
     size: int = 0  # of the files, in bytes
+    is_update: bool = False
     has_list: bool = False
     listed: bool = False  # the files were only listed
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
@@ -94,7 +94,7 @@ class Summary:
         return f"Nothing could be read. {first.example}: {said.rstrip('.')} ({first.reason}).{way_out}"
 
     def _why_no_file(self) -> str:
-        filtered = [tally for tally in self.skipped if tally.reason in _FILTERS]
+        filtered = [tally for tally in self.skipped if tally.reason in (*FILTERED, "refused_by_robots")]
         first = next(iter(self.failed or filtered or ([] if self.status.pages else self.skipped)), None)
         if first is None:
             others = any(tally.reason == "mode" for tally in self.skipped)
@@ -149,6 +149,8 @@ class Summary:
         )
         if self.status.state != "done":
             steps.append((resume, "go on"))
+        if self.is_update:
+            steps.append((f"netrake export {job} --table changes -o changes.xlsx", "old and new values, by date"))
         if self.has_list and not (self.exported and self.exported.table == "inputs") and self.table != "files":
             steps.append((f"netrake export {job} --table inputs -o list.xlsx", "your list, with each page or error"))
         if self.listed and self.exported and self.exported.table == "files":

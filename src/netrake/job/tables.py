@@ -10,6 +10,7 @@ import msgspec
 
 from netrake.job import flat
 from netrake.job.addresses import State, by_key, landing
+from netrake.job.changes import GONE, rounds
 from netrake.job.database import fact
 from netrake.job.packing import unpack_links
 from netrake.job.records import input_line, page_lines
@@ -93,7 +94,7 @@ def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
 
     sql = (
         "SELECT seq, url, packed FROM pages CROSS JOIN links USING (address) CROSS JOIN addresses ON id = address "
-        "WHERE seq > ? ORDER BY seq"
+        f"WHERE seq > ? AND address NOT IN (SELECT address FROM marks WHERE change = '{GONE}') ORDER BY seq"
     )
     for seq, page, packed in db.execute(sql, (after,)):
         links = unpack_links(packed)
@@ -120,6 +121,7 @@ _FILES = {
     "page": f"coalesce(page, {_PAGE})",
     **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
     "landed": "iif(a.asked, a.url, NULL)",
+    "change": "(SELECT change FROM marks WHERE address = a.id)",
     "keyword": _RESULT.format("keyword"), "engines": _RESULT.format(_ENGINES), "rank": _RESULT.format("rank"),
     "title": "title", "markdown": "markdown", "note": "note",
 }  # fmt: skip
@@ -130,7 +132,7 @@ FINAL = -1  # as a cursor: all rows, in their final order
 def _file_columns(db: sqlite3.Connection) -> list[str]:
     reading = fact(db, "reading", {})
     unused = _OF_DOCUMENTS * (not reading.get("markdown")) + flat.SEARCHED * (not reading.get("search"))
-    return [name for name in _FILES if name not in unused]
+    return [name for name in _FILES if name not in unused and (name != "change" or rounds(db))]
 
 
 def files_have_places(db: sqlite3.Connection) -> bool:
@@ -155,6 +157,11 @@ TABLES = {
     "results": _query(
         "url keyword rank engines title snippet",
         f"SELECT seq, url, keyword, rank, {_ENGINES}, title, snippet FROM results WHERE seq > ?",
+    ),
+    "changes": _query(
+        "date kind url key change field old new",
+        """SELECT seq, strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch'), kind, url, key, change, field, old, new
+        FROM changes WHERE seq > ?""",
     ),
     "redirects": _query(
         "url status to page root",
