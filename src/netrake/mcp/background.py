@@ -86,7 +86,7 @@ class Background:
     def _opening(
         self, name: str, urls: Sequence[str], given: Mapping[str, Any]
     ) -> AbstractContextManager[opening.OpenJob]:
-        folder, given = self._folder(name), {**given, **self._settings}
+        folder, given = self._folder(name), {**given, **self._settings, "sign_in": False, "show_page": "never"}
         if not folder.toml.exists():
             if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
                 raise UsageError(f"The name {name} is taken by something that is not a job. Give another `job`.")

@@ -37,8 +37,7 @@ def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDG
     """`given` are the operator's settings for connecting. Raises UsageError."""
     # Written out in full, so that they also replace whatever a resumed job was given at the command line meanwhile.
     manners = {name: described()[name].default for name in names_in(MANNERS) if not described()[name].for_download}
-    guard = {"untrusted_sources": True, "insecure": False, "sign_in": False, "show_page": "never"}
-    settings = {"allow_private": False, **checked(given), **manners, **guard}
+    settings = {"allow_private": False, "insecure": False, **checked(given), **manners, "untrusted_sources": True}
     check(Settings(**settings, sources=["https://example.com/"]))
     home, memory = Path(full_path(jobs)), SiteMemory()
     if home.exists() and not home.is_dir():
