@@ -41,6 +41,8 @@ class Clearance:
     def allows(
         self, entry: Entry, address: Address, origin: str, purpose: Purpose, opens: int, pace: SitePace, now: float
     ) -> bool:
+        if problem := self._settling.excluded_since(address):
+            return self._refuse(entry, address, problem)
         if (steps := self._settling.steps) and (call := steps.first_call(address)):
             self._frontier.finish(entry)
             steps.hand_over(address, call)

@@ -82,6 +82,11 @@ def changed_job(stored: Settings, values: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def is_fixed(name: str, download: bool) -> bool:
+    """Whether a setting holds for the whole of a job, so that neither `resume` nor `replay` can change it."""
+    return name in _FIXED or (download and name in REPLAYED)
+
+
 def _table_of(settings: Settings) -> str:
     return settings.table or str(reading_of(settings)["table"])
 

@@ -10,6 +10,7 @@ from math import inf
 from netrake.engine.coordinator import Coordinator
 from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
+from netrake.engine.steering import Steering
 from netrake.job import changes, summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
@@ -33,6 +34,7 @@ class Run:
         # During an update, the last whole file is worth more than a part of the next.
         grows = self._export and self._export.suffix in (".csv", ".jsonl") and not self.coordinator.updating
         self._growing = Growing(self._export, job.store.db) if self._export and grows else None
+        self._steering = Steering(job, self.coordinator.progress, self.interrupt) if follow else None
         self._grown = 0.0
         self._deadline = inf
         self.opening_notes = [
@@ -56,6 +58,8 @@ class Run:
             if self._growing and time.monotonic() - self._grown > GROW_EVERY:
                 complete = self._growing.grow(0.03)
                 self._grown = time.monotonic() if complete else 0.0
+            if self._steering:
+                self._steering.tick()
             on_tick()
 
         try:
@@ -67,6 +71,8 @@ class Run:
                     *self.opening_notes,
                 ):
                     job.folder.note(line)
+                if self._steering:
+                    self._steering.tick()
                 ending = await self.coordinator.run(tick)
                 if ending == "done" and not await self._compared():
                     ending = "interrupted"
@@ -87,6 +93,8 @@ class Run:
         self._add_reasons(result)
         if not job.was_done:
             job.folder.note(next(result.lines()))
+            if self._steering:
+                self._steering.finish(result)
         # Only now, as a run that was killed over its export must not be followed by an update.
         set_fact(job.store.db, "ended", result.ending)
         job.store.commit()

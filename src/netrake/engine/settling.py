@@ -112,6 +112,11 @@ class Settling:
         if self._reach.settings.sitemap and problem.code != "refused_address":
             self._walk.to_sitemaps(address)  # a closed or missing home page may still have a sitemap
 
+    def excluded_since(self, address: Address) -> Problem | None:
+        """The refusal of a queued address by a pattern that came in mid-run."""
+        refusal = self._reach.has_narrowed and self._reach.excluded(address.url)
+        return Problem(*refusal) if refusal else None
+
     def need(self, site: str, message: str) -> None:
         """Only the user can help this site on."""
         if site not in self.needs:

@@ -7,7 +7,6 @@ import asyncio
 import os
 import secrets
 import subprocess
-import sys
 from collections.abc import Callable
 
 import msgspec
@@ -15,6 +14,7 @@ import msgspec
 from netrake.engine.channel import Channel
 from netrake.engine.messages import Brief, Outcome, Visit
 from netrake.engine.visit import Visitor
+from netrake.processes import start_module
 from netrake.reasons import Problem
 
 MOST_WORKERS = 7  # one coordinator cannot feed more
@@ -87,14 +87,7 @@ class Crew:
         self._server = await asyncio.get_running_loop().create_server(lambda: _Worker(self).channel, "127.0.0.1", 0)
         port = self._server.sockets[0].getsockname()[1]
         for _ in range(count):
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "netrake.engine.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                bufsize=0,
-            )
+            process = start_module("netrake.engine.worker")
             self._processes.append(process)
             assert process.stdin
             process.stdin.write(f"{port} {self.token}\n".encode())

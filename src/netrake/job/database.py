@@ -5,7 +5,7 @@ import json
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,6 +42,13 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection for a look at a job, which may be running."""
+    with explained(path.parent), closing(connect(path)) as db:
+        yield db
 
 
 def blank() -> sqlite3.Connection:

@@ -1,6 +1,7 @@
 """The job folder: its files, its lock and its journal."""
 
 import shlex
+import threading
 import time
 import tomllib
 from collections.abc import Iterator
@@ -16,13 +17,16 @@ from netrake.job.database import FORMAT
 from netrake.settings import Settings, checked, described
 from netrake.text import printable
 
+_LOOKING = threading.Lock()  # or one thread would take another's look at the lock for a run
+
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.toml, self.database = path / "job.toml", path / "job.db"
         self.secrets, self.journal = path / "secrets.db", path / "journal.log"
-        self.partials = path / "partial"
+        self.partials, self.view, self.fields = path / "partial", path / "view", path / "fields.toml"
+        self.stop, self.exclusions, self.report = path / "stop", path / "exclusions", path / "run.json"
 
     @property
     def name(self) -> str:
@@ -51,13 +55,14 @@ class Folder:
                 f"{self.name} is running now. Watch it with `netrake status {self.name}`, or stop that run first."
             ) from None
         try:
+            self.stop.unlink(missing_ok=True)  # it was meant for an earlier run
             yield
         finally:
             lock.release()
 
     def is_running(self) -> bool:
         try:
-            with filelock.FileLock(self.path / "lock", timeout=0.02, poll_interval=0.005):
+            with _LOOKING, filelock.FileLock(self.path / "lock", timeout=0.02, poll_interval=0.005):
                 return False
         except filelock.Timeout:
             return True

@@ -4,14 +4,15 @@ import os
 import re
 import sqlite3
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from netrake.errors import UsageError
-from netrake.job.database import connect, explained, fact
+from netrake.job import control
+from netrake.job.database import fact, reading
 from netrake.job.export import Export, Exported, columns_of, names_in_list, table_named
 from netrake.job.folder import Folder
 from netrake.job.records import page_lines
@@ -44,6 +45,14 @@ class Job:
         running = self._folder.is_running()
         with self._reading() as db:
             return status_of(db, running)
+
+    def stop(self) -> None:
+        """Stop the job as Ctrl-C would, whichever program runs it, and wait for that."""
+        control.stop(self._folder)
+
+    def exclude(self, pattern: str) -> None:
+        """Never ask for such addresses from now on, also in a run that is under way."""
+        control.exclude(self._folder, pattern)
 
     def why(self, address: str) -> Why:
         """What became of an address, which rule decided, and the pages that led to it."""
@@ -133,10 +142,8 @@ class Job:
             name = table_named(table or _usual_table(db))
             yield db, TABLES[name], columns_of(db, name, names_in_list(_joined(columns)))
 
-    @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
-        with explained(self.path), closing(connect(self._folder.database)) as db:
-            yield db
+    def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return reading(self._folder.database)
 
 
 def _usual_table(db: sqlite3.Connection) -> str:

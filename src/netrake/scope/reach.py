@@ -1,6 +1,7 @@
 """The rules under "Where a job may go": a link and the way to its page in, a way onward or a refusal out."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ class Reach:
             Patterns(patterns, settings.ignore_case)
             for patterns in (settings.also, settings.only, settings.exclude, settings.external_only)
         )
+        self.has_narrowed = False
         self.scope = settings.scope or "folder"
         if settings.folder_depth is not None and self.scope != "domain":
             self.scope = "host"
@@ -60,6 +62,10 @@ class Reach:
     def excluded(self, url: str) -> Refusal | None:
         pattern = self.exclude.match(url) if self.exclude else None
         return Refusal("excluded", pattern) if pattern else None
+
+    def exclude_from_now(self, patterns: Sequence[str]) -> None:
+        """In mid-run, so the queue may hold addresses that these cover."""
+        self.exclude, self.has_narrowed = Patterns(patterns, self.settings.ignore_case), True
 
     def ends_sign_in(self, url: str) -> bool:
         return self.signed_in and bool(_SIGN_OUT.search(split(url)[2]))
