@@ -297,7 +297,10 @@ def _convert(setting: Setting, value: Any) -> Any:
         if setting.name == "header" and isinstance(value, Mapping):
             value = [f"{name}: {text}" for name, text in value.items()]
         items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
-        return tuple(_convert(setting._replace(kind=str), item) for item in items)
+        texts = [_convert(setting._replace(kind=str), item) for item in items]
+        if setting.name in ("engine", "accept"):  # an engine's address may hold commas of its own
+            texts = [part.strip() for text in texts for part in ([text] if "/" in text else text.split(","))]
+        return tuple(texts)
 
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     if setting.name == "columns" and isinstance(plain, list | tuple):
