@@ -16,6 +16,7 @@ from netrake.job.store import Store, Tallies
 from netrake.reasons import Problem
 from netrake.recipes.calls import StepResult
 from netrake.recipes.needs import is_accepted
+from netrake.scope.ways import SEARCH
 from netrake.settings import Settings, limit
 from netrake.sources.given import spellings
 from netrake.text import duration
@@ -177,7 +178,7 @@ class Clearance:
 
     def _park(self, entry: Entry, address: Address, problem: Problem | None) -> bool:
         """Leave an address for a later run, so that an outage does not use up the queue."""
-        if problem and not self._follow:
+        if problem and (not self._follow or address.ways[0].zone.mode == SEARCH):  # no job waits for one engine
             return self._refuse(entry, address, problem)
         if problem and address.site not in self.parked:
             self.parked[address.site] = problem.message
