@@ -60,9 +60,9 @@ async def records(
             finished(await task)
 
 
-async def to_the_end(run: Run) -> Summary:
+async def to_the_end(run: Run, on_tick: Callable[[], None] = lambda: None) -> Summary:
     """A run that stops as at Ctrl-C when its caller is cancelled."""
-    task = asyncio.create_task(run.go())
+    task = asyncio.create_task(run.go(on_tick))
     try:
         return await asyncio.shield(task)
     except asyncio.CancelledError:

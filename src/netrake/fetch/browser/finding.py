@@ -40,10 +40,10 @@ def why_no_browser(path: str | None) -> str | None:
 
 def why_no_window(path: str | None) -> str | None:
     """The same, for a browser that the user can see."""
-    return why_no_browser(path) if _has_screen() else NO_SCREEN
+    return why_no_browser(path) if has_screen() else NO_SCREEN
 
 
-def _has_screen() -> bool:
+def has_screen() -> bool:
     if sys.platform in ("darwin", "win32"):
         return "SSH_CONNECTION" not in os.environ
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
