@@ -63,6 +63,7 @@ class Summary:
     table: str = "pages"  # what an export gives when no table is named
     size: int = 0  # of the files, in bytes
     listed: bool = False  # the files were only listed
+    steps: int = 0  # a recipe's requests that were answered and read
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
 
     def require_success(self) -> None:
@@ -106,7 +107,9 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         status, job = self.status, self.job
-        counts = f"{counted(status.pages, 'page')} read, {status.skipped:,} skipped, {status.failed:,} failed"
+        read = [counted(status.pages, "page")] * bool(status.pages or not self.steps)
+        read += [counted(self.steps, "recipe step")] * bool((self.steps and self.table == "files") or not read)
+        counts = f"{' and '.join(read)} read, {status.skipped:,} skipped, {status.failed:,} failed"
         if self.table == "files":
             files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
             counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
@@ -153,6 +156,8 @@ class Summary:
             steps.append((f"{resume} {self.left_out[0].flags}", "take the largest group left out"))
         if self.found and not self.exported:
             steps.append((f"netrake export {job} -o {self.table}.xlsx", f"a row for each {self.table[:-1]}"))
+        if any(tally.reason.startswith("recipe_") for tally in self.failed):
+            steps.append((f"netrake recipe try {job}", "what each step found"))
         if self.status.failed:
             steps.append(
                 (f"netrake export {job} --table failed -o failed.xlsx", "each failure, and the page that links it")
@@ -191,9 +196,14 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
     return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
 
 
+def steps_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM steps JOIN addresses ON id = address WHERE status").fetchone()[0])
+
+
 def modes(db: sqlite3.Connection) -> list[str]:
     """A line on the modes that a download chose for its roots."""
-    chosen = db.execute("SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'").fetchall()
+    sql = "SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'"
+    chosen = [row for row in db.execute(sql) if not row[0].startswith("recipe ")]
     said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
     return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
 
