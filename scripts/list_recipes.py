@@ -4,33 +4,10 @@ import re
 from pathlib import Path
 
 from netrake.recipes.book import shipped_book
-from netrake.recipes.format import Recipe
+from netrake.recipes.describing import checked, covers, needs
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = ("sites.md", "search.md")
-
-
-def needs(recipe: Recipe) -> str:
-    browser = [name for name, step in recipe.steps.items() if step.browser]
-    needed = {
-        "consent (robots.txt)": recipe.needs.robots,
-        "consent (conditions)": recipe.needs.conditions,
-        "browser" if len(browser) == len(recipe.steps) else f"browser ({', '.join(browser)})": browser,
-        "a look at the page": recipe.needs.user,
-    } | {f"{'address' if key.address else 'key'} `{name}`": True for name, key in recipe.keys.items()}
-    return ", ".join(name for name, yes in needed.items() if yes) or "nothing"
-
-
-def checked(recipe: Recipe) -> str:
-    if recipe.checked == "reference":
-        return "no"
-    return recipe.checked + (f"; not {recipe.unchecked}" if recipe.unchecked else "")
-
-
-def covers(recipe: Recipe) -> str:
-    if recipe.kind == "engine":
-        return f"the web ({recipe.language})" if recipe.language else "the web" if recipe.general else "part of it"
-    return ", ".join(dict.fromkeys(address.what for address in recipe.addresses))
 
 
 def table(kind: str) -> str:

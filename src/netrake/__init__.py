@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from netrake.page import Page
     from netrake.read.fields import Fields
     from netrake.reading import extract, learn
+    from netrake.searching import search, search_async
 
 __all__ = [
     "Crawl",
@@ -32,6 +33,8 @@ __all__ = [
     "download_async",
     "extract",
     "learn",
+    "search",
+    "search_async",
 ]
 
 # Loaded on first use, so that `netrake --help` does not pay for the engine.
@@ -45,6 +48,8 @@ _HOMES = {
     "Fields": "read.fields",
     "extract": "reading",
     "learn": "reading",
+    "search": "searching",
+    "search_async": "searching",
 }
 
 if not TYPE_CHECKING:

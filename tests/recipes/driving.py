@@ -37,7 +37,7 @@ class Run:
         return [problem.code for problem in self.problems]
 
 
-def drive(recipe, first, secrets=None, kinds=None, answer=standins.answer, pages=None):
+def drive(recipe, first, secrets=None, answer=standins.answer, pages=None):
     """`answer` is called as `standins.answer` is, or is the one answer to everything. `pages` limits each listing."""
     run, cookies, waiting = Run(), {}, deque([first])
     secrets = dict(standins.keys_of(recipe) if secrets is None else secrets)
@@ -59,7 +59,7 @@ def drive(recipe, first, secrets=None, kinds=None, answer=standins.answer, pages
         head = Head(got.status, responses[got.status], "HTTP/1.1", headers, b"", [], 0)
         body = got.body.encode() if isinstance(got.body, str) else got.body
 
-        result = read_step(recipe, planned.call, planned.shown_url, head, body, kinds, planned.hidden)
+        result = read_step(recipe, planned.call, planned.shown_url, head, body, planned.hidden)
         secrets |= result.secrets
         if result.location:
             waiting.append(planned.call.redirected(result.location, got.status))

@@ -77,8 +77,8 @@ def test_a_check_for_humans(file):
     ],
 )
 def test_a_listing_of_files(url, file, count):
-    run = visit(url, answer=recorded(file), kinds=["pictures"])
-    assert (len(run.files), run.problems) == (count, [])
+    run = visit(url, answer=recorded(file))
+    assert ([each.kind for each in run.files].count("pictures"), run.problems) == (count, [])
 
 
 @pytest.mark.parametrize(

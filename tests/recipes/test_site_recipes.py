@@ -130,15 +130,6 @@ def test_other_addresses_are_left_to_the_crawler(url):
     assert SHIPPED.match(url) is None
 
 
-def test_unwanted_kinds_cost_no_request():
-    pictures = visit("https://www.imdb.com/title/tt1/", kinds=["pictures"])
-    assert (ends(pictures), len(pictures.plans)) == (IMDB, 3)
-    assert pictures.files[0].name == "Herons-rm1"
-    videos = visit("https://www.imdb.com/title/tt1/", kinds=["video"])
-    assert {file.kind for file in videos.files} == {"video"}
-    assert "images" not in {plan.call.step for plan in videos.plans}
-
-
 def test_a_signed_address_is_kept_as_written():
     assert visit("https://500px.com/photo/a").urls == ["https://cdn.500px.example/a/2048.jpg?sig=a%2Fb"]
 

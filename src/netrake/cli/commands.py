@@ -1,26 +1,20 @@
 """The commands. Each imports what it needs when it is called."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from netrake.cli.flags import SettingsCommand, given
+from netrake.cli.doctor import doctor
+from netrake.cli.flags import SettingsCommand, given, is_for_fetching, quiet
 from netrake.cli.messages import say, show
+from netrake.cli.recipes import recipe
+from netrake.cli.search import search
 from netrake.version import VERSION
-
-if TYPE_CHECKING:
-    from netrake.settings import Setting
 
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
-
-quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
-
-
-def _is_for_fetching(setting: "Setting") -> bool:
-    return setting.about.group in ("Manners", "Network") and not setting.for_download
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -72,7 +66,7 @@ def download(quiet: bool, **flags: Any) -> int:
 
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or _is_for_fetching(setting),
+    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or is_for_fetching(setting),
 )
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 def extract(**flags: Any) -> int:
@@ -110,7 +104,7 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
 
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in (*_FOR_READING, "export", "table", "columns"),
+    takes=lambda setting: setting.name in (*_FOR_READING, "recipe", "export", "table", "columns"),
     changes=True,
 )
 @click.argument("job")
@@ -121,6 +115,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
 
     \b
     netrake replay shop.example-job --fields fields.toml --export products.xlsx
+    netrake replay gallery.example-job --recipe mended.toml
     """
     from pathlib import Path
 
@@ -137,7 +132,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
         say(line)
 
 
-@netrake.command(cls=SettingsCommand, takes=_is_for_fetching)
+@netrake.command(cls=SettingsCommand, takes=is_for_fetching)
 @click.argument("sources", nargs=-1, required=True, metavar="PAGE...")
 @click.option(
     "--want", multiple=True, required=True, metavar="NAME=VALUE", help="A value that one page shows. Repeatable."
@@ -193,7 +188,9 @@ def why(job: str, url: str, as_json: bool) -> None:
 @netrake.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz.")
-@click.option("--table", metavar="TABLE", help="pages, files, records, inputs, links, redirects, skipped or failed.")
+@click.option(
+    "--table", metavar="TABLE", help="pages, files, records, inputs, results, links, redirects, skipped or failed."
+)
 @click.option("--columns", metavar="A,B", help="Only these columns, in this order.")
 def export(job: str, output: str, table: str | None, columns: str | None) -> None:
     """Write one of a job's tables, or its kept pages, to a file.
@@ -206,3 +203,7 @@ def export(job: str, output: str, table: str | None, columns: str | None) -> Non
 
     for line in export_lines(Job(job).export(output, table, columns)):
         say(line)
+
+
+for command in (search, recipe, doctor):
+    netrake.add_command(command)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 _SHORT = {"output": "-o", "header": "-H"}
 
+quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
+
 
 class SettingsCommand(click.Command):
     """Its flags are made only when it is the command that was asked for, which keeps `netrake --help` quick."""
@@ -38,6 +40,10 @@ class SettingsCommand(click.Command):
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
+
+
+def is_for_fetching(setting: "Setting") -> bool:
+    return setting.about.group in ("Manners", "Network") and not setting.for_download
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

@@ -57,11 +57,12 @@ class Coordinator:
         self.searches: Searches | None = None
         if book:
             self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, gathering, book, note)
-        if choice and self._walk.steps:
+        self.steps = self._walk.steps
+        if choice and self.steps:
             from netrake.engine import searches
 
             feed = self._feeder.feed_result if follow else None
-            self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
+            self.searches = searches.Searches(store, self.steps, settings, choice, feed)
         self._settling = settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note

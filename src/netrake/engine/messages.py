@@ -79,7 +79,6 @@ class StepOrder(Struct, array_like=True):
     call: Call
     url: str  # without any secret
     hidden: list[str]
-    kinds: list[str] | None
     keep: bool
 
 

@@ -1,8 +1,8 @@
-"""Reading a job's kept pages again, with no request. It happens whole or not at all."""
+"""Reading a job's kept pages and recipe answers again, with no request. It happens whole or not at all."""
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ from netrake.engine.checks import check
 from netrake.engine.identity import changed_job
 from netrake.engine.messages import Kept, Outcome, Purpose, Visit
 from netrake.engine.reservations import stored_rules
+from netrake.engine.shelf import book_of
 from netrake.engine.workers import Crew, spare_cores
 from netrake.errors import JobError, UsageError
 from netrake.fetch.exchange import Request
@@ -21,15 +22,18 @@ from netrake.job.database import connect, explained, set_fact
 from netrake.job.export import export_of
 from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
+from netrake.job.steps import kept_steps, result_of, revise_step
 from netrake.job.store import Store
 from netrake.job.summary import Summary
+from netrake.recipes.book import recipes_in
 from netrake.scope.address import origin_of
 from netrake.settings import OUTPUT, READING, Settings, checked, described, names_in
 from netrake.text import counted
 
 AT_ONCE = 32
 WORTH_WORKERS = 500
-TAKES = [name for name in names_in(READING, OUTPUT) if name not in ("keep_pages", "output")]
+_BY_READING = ("tdm_reserved", "recipe_found_nothing", "recipe_error")
+TAKES = [name for name in names_in(READING, OUTPUT) if name not in ("keep_pages", "output")] + ["recipe"]
 
 
 async def replay(
@@ -43,22 +47,26 @@ async def replay(
         settings = _laid_over(Settings(**folder.read_settings()), values)
         export = export_of(settings)
         kept = store.run("SELECT count(*) FROM bodies JOIN pages USING (address)").fetchone()[0]
-        if not kept:
-            raise JobError(f"{folder.name} has no kept pages. Crawl into a new folder without --no-keep-pages.")
+        answers, changed = _read_steps_again(store, settings, values.get("recipe", ()))
+        if not kept and not answers:
+            raise JobError(f"{folder.name} has no kept pages. Run it into a new folder without --no-keep-pages.")
         unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, on_page)
         set_fact(store.db, "reading", reading_of(settings))
         if export and export.chosen:
             export.columns(store.db)  # while a refusal still changes nothing
         store.commit()
         folder.write_settings(settings)
-        folder.note(f"replayed {counted(kept, 'kept page')}")
+        folder.note(f"replayed {counted(kept, 'kept page')}" + f" and {counted(answers, 'answer')}" * bool(answers))
 
         result = Summary(folder.name, summary.status_of(store.db, False), "replayed", time.monotonic() - started)
         result.table = reading_of(settings)["table"]
+        result.size, result.listed, result.steps = store.bytes, settings.list_only, summary.steps_of(store.db)
+        if answers:
+            result.notes.append(f"Of {counted(answers, 'kept answer')} to a recipe, {changed:,} now read differently.")
         if unchanged:
             result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
         result.notes += summary.missed_fields(store.db)
-        result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason == "tdm_reserved"]
+        result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason in _BY_READING]
         if export:
             store.db.commit()
             result.exported = export.write(store.db)
@@ -69,6 +77,35 @@ def _laid_over(stored: Settings, values: Mapping[str, Any]) -> Settings:
     if "fields" in values:  # a new fields file replaces all the old fields
         stored = replace(stored, field=())
     return changed_job(stored, values)
+
+
+def _read_steps_again(store: Store, settings: Settings, named: Sequence[str]) -> tuple[int, int]:
+    """Gives the number of answers, and of those that changed. The next run goes on from what they now give."""
+    if not named and not store.run("SELECT 1 FROM steps").fetchone():
+        return 0, 0
+    from netrake.recipes.steps import read_step
+
+    book, names, answers, changed = book_of(settings), set[str](), 0, 0
+    for number, call, url, head, body in kept_steps(store.db):
+        address, answers = store.get(number), answers + 1
+        names.add(call.recipe)
+        if address.state not in (State.LISTED, State.FAILED):
+            continue  # it will be asked for again
+        result = replace(read_step(book[call.recipe], call, url, head, body), secrets={})
+        if result != result_of(store.db, number):
+            changed += 1
+            revise_step(store, number, result)
+            if result.problem:
+                store.fail(address, result.problem, 0)
+            else:
+                store.settle(address, State.LISTED)
+    if named and names.isdisjoint(mended := [recipe.name for recipe in recipes_in(named)]):
+        has = f"It has answers to {', '.join(sorted(names))}" if names else "Give it to a new job with --recipe"
+        raise UsageError(f"The job has no kept answer to the recipe {', '.join(mended)}. {has}.")
+    if changed:
+        store.forget_ways()
+        set_fact(store.db, "done", False)
+    return answers, changed
 
 
 @contextmanager

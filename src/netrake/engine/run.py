@@ -70,7 +70,7 @@ class Run:
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
             )
             result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
-            result.listed = job.settings.list_only
+            result.listed, result.steps = job.settings.list_only, summary.steps_of(job.store.db)
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -122,8 +122,9 @@ class Run:
             count, first, lack = undrawn
             result.notes.append(f"{counted(count, 'page')} may need a browser, such as {first}, but {lack}.")
         result.needs = list(dict.fromkeys(self.coordinator.needs.values()))
-        if searches := self.coordinator.searches:
-            result.notes += searches.notes
+        result.notes += self.coordinator.steps.notes() if self.coordinator.steps else ()
+        for search in self.coordinator.searches.finished if self.coordinator.searches else ():
+            result.notes += search.lines()
         parked = self.coordinator.parked
         result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
         if len(parked) > 5:

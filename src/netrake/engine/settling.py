@@ -10,6 +10,7 @@ from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in
 from netrake.job.addresses import Address, State, hops
+from netrake.job.steps import call_of
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
@@ -110,7 +111,7 @@ class Settling:
 
     def _step(self, address: Address, outcome: Outcome, retries: int, steps: Steps) -> None:
         if outcome.step and outcome.step.location and address.redirects >= MOST_REDIRECTS:
-            outcome.problem = Problem("too_many_redirects", f"more than {MOST_REDIRECTS} redirects")
+            outcome.problem = Problem("too_many_redirects", f"{call_of(address.key).label}: its redirects never end")
         if outcome.step:
             steps.settle(address, outcome)
         if outcome.problem and outcome.problem.code == "sign_in_required":

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from netrake.engine.drawing import why_not_drawn
-from netrake.errors import NeedsYou
+from netrake.errors import NeedsYou, UsageError
 from netrake.recipes.book import Book, load_book
 from netrake.settings import Settings
 
@@ -20,24 +20,30 @@ class Shelf(NamedTuple):
         groups: dict[str, list[str]] = {}
         for engine in self.choice.left_out if self.choice else ():
             groups.setdefault(_LEFT_OUT[engine.reason], []).append(engine.name)
-        return [f"Not asked, as they {why}: {', '.join(names)}." for why, names in groups.items()]
+        return [f"Not asked, for {why}: {', '.join(names)}." for why, names in groups.items()]
 
 
 _LEFT_OUT = {
-    "consent": "state conditions or close their results in robots.txt (--accept NAME)",
-    "key": "need your key or server (netrake recipe key NAME)",
-    "browser": "need a browser (netrake doctor)",
-    "language": "are for one language (--lang or --engine NAME)",
-    "special": "do not search the whole web (--engine NAME)",
+    "consent": "their conditions or robots.txt (--accept NAME)",
+    "key": "want of your key or server (netrake recipe key NAME)",
+    "browser": "want of a browser (netrake doctor)",
+    "language": "being in one language (--lang or --engine NAME)",
+    "special": "covering only part of the web (--engine NAME)",
 }
 
 
 def shelf_for(settings: Settings) -> Shelf:
     """Raises UsageError, or NeedsYou for an engine that was named and cannot be asked."""
     if not settings.download and not settings.search:
+        if settings.accept or settings.recipe:
+            raise UsageError("A crawl follows no site's recipe. --accept and --recipe are for --search and `download`.")
         return Shelf()
     book = load_book(settings.recipe)
     if not settings.search:
+        if settings.accept:
+            from netrake.recipes.needs import check_accepted
+
+            check_accepted(book, settings.accept)
         return Shelf(book)
     from netrake.recipes.keys import load_keys
     from netrake.recipes.searching import choose_engines, search_call
@@ -49,3 +55,13 @@ def shelf_for(settings: Settings) -> Shelf:
     for words in settings.search:
         search_call(choice.engines[0], words, settings.lang, settings.region)
     return Shelf(book, choice)
+
+
+def book_of(settings: Settings) -> Book:
+    """For reading a job's kept answers, which takes no key or consent."""
+    from netrake.recipes.searching import engine_named
+
+    book = load_book(settings.recipe)
+    for text in settings.engine:
+        engine_named(book, text)
+    return book

@@ -8,7 +8,7 @@ from netrake.recipes.steps import read_step, without_secrets
 
 def read_answer(order: StepOrder, outcome: Outcome, head: Head, body: bytes, keep: bool) -> None:
     """`body` is unpacked. What is kept of the answer holds no key or token."""
-    outcome.step = read_step(order.recipe, order.call, order.url, head, body, order.kinds, order.hidden)
+    outcome.step = read_step(order.recipe, order.call, order.url, head, body, order.hidden)
     outcome.problem = outcome.step.problem
     if keep and order.keep:
         outcome.head = without_secrets(head.raw, order.hidden)

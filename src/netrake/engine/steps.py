@@ -1,6 +1,6 @@
 """A recipe's requests as addresses: each call has a row, so it is paced, retried and resumed like any page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec.structs import replace
@@ -11,14 +11,12 @@ from netrake.engine.messages import Outcome, StepOrder
 from netrake.errors import NeedsYou, NetrakeError
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
-from netrake.files.facts import KINDS
 from netrake.job.addresses import CALL, Address, State
 from netrake.job.secrets import Secrets
 from netrake.job.steps import call_of, key_of, result_of, store_step
 from netrake.job.store import Store, Tallies
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, Onward, Plan, Secret, StepResult
-from netrake.recipes.format import Recipe
 from netrake.recipes.needs import require_consent
 from netrake.scope.address import name_of, split
 from netrake.scope.gathering import Gathering
@@ -37,7 +35,6 @@ class Steps:
     ) -> None:  # fmt: skip
         self._store, self._secrets, self._admission, self._reach = store, secrets, admission, reach
         self._gathering, self._settings, self._note, self.book = gathering, reach.settings, note, book
-        self._kinds = [kind for kind in KINDS if gathering.sieve.wants(kind)] if gathering else None
         self._known: dict[str, Secret] | None = None
 
     @property
@@ -49,8 +46,11 @@ class Steps:
             self._known = self._tokens() | load_keys()
         return self._known
 
-    def recipe_of(self, address: Address) -> Recipe:
-        return self.book[call_of(address.key).recipe]
+    def notes(self) -> Iterator[str]:
+        """Which recipes the roots were given to, and what their sites do not allow."""
+        sql = "SELECT substr(name, 13) FROM tallies WHERE name BETWEEN 'mode recipe ' AND 'mode recipe~'"
+        for (name,) in self._store.run(sql).fetchall():
+            yield f"Recipe: {name}. {self.book[name].note if name in self.book else ''}".strip()
 
     def first_call(self, address: Address) -> Call | None:
         """The call that stands for an address, if a recipe knows it."""
@@ -63,15 +63,20 @@ class Steps:
     def hand_over(self, address: Address, call: Call) -> None:
         """The address itself is not asked for."""
         for way in address.ways:
-            mode = RECIPE if way.zone.role is Role.ROOT else HOSTED
+            is_root = way.zone.role is Role.ROOT
+            # A search result is one among many, like a link to an image host: it must not pause the job.
+            found = is_root and self._store.run("SELECT 1 FROM results WHERE url = ?", (way.root,)).fetchone()
+            mode = RECIPE if is_root and not found else HOSTED
             zone = Zone(Role.STEP, Area("host", split(address.url)[1]), None, 0, way.zone.opens, mode)
             address.target = self.offer(call, Way(zone, way.root, way.depth, 0, way.place), address).id
-            if mode == RECIPE and Tallies(self._store).add(f"entered {address.id}") == 1:
+            if is_root and Tallies(self._store).add(f"entered {address.id}") == 1:
                 Tallies(self._store).add(f"mode recipe {call.recipe}")
                 self._note(f"recipe {call.recipe} for {address.url}. {self.book[call.recipe].note}".strip())
         self._store.settle(address, State.LISTED, "recipe", call.recipe)
 
-    def offer(self, call: Call, way: Way, parent: Address | None, redirects: int = 0) -> Address:
+    def offer(
+        self, call: Call, way: Way, parent: Address | None, redirects: int = 0, refusal: Refusal | None = None
+    ) -> Address:
         from netrake.recipes.planning import shown_address
 
         try:
@@ -82,28 +87,35 @@ class Steps:
             way = replace(way, zone=replace(way.zone, opens=ANY_NETWORK))
         elif way.zone.opens == ANY_NETWORK and split(url)[1] != way.zone.area.host:
             # The user chose the root's host. A recipe may be a stranger's, so its own choice opens nothing.
-            way = replace(way, zone=replace(way.zone, opens=network_of_name(name_of(way.zone.area.host))))
+            name = name_of(way.zone.area.host)
+            way = replace(way, zone=replace(way.zone, opens=network_of_name(name) if name else 0))
         key = key_of(call, redirects)
-        verdict = self._reach.excluded(url) or way
-        return self._admission.offer(
-            url, key, self._store.find(key), verdict, way, parent.id if parent else None, None, redirects
-        )
+        known, verdict = self._store.find(key), self._reach.excluded(url) or refusal or way
+        lacked = known and not known.ways and known.state == State.FAILED and known.reason == "needs_you"
+        address = self._admission.offer(url, key, known, verdict, way, parent.id if parent else None, None, redirects)
+        if lacked and address.ways:
+            self._admission.queue(address)  # the settings have changed, perhaps by the consent that it lacked
+        return address
 
     def order(self, address: Address) -> tuple[Plan, StepOrder] | StepResult:
         """The request for a call, or the call that must go in its place. Raises NeedsYou and UsageError."""
-        from netrake.recipes.planning import plan
+        from netrake.recipes.planning import plan, shown_address
 
-        call, recipe = call_of(address.key), self.recipe_of(address)
+        call = call_of(address.key)
+        recipe = self.book[call.recipe]
         require_consent(recipe, self._settings.accept)
         planned = plan(recipe, call, self.secrets)
         if planned.browser and (lack := why_not_drawn(self._settings)):
             raise NeedsYou(f"{recipe.title or recipe.name} needs a browser, but {lack}")
         if call.then and plan(recipe, call.then, self.secrets).call.step != call.step:  # its token came meanwhile
             instead = replace(call.then, turn=call.then.turn + 1)
-        elif planned.call == call:
-            return planned, StepOrder(recipe, call, planned.shown_url, planned.hidden, self._kinds, planned.keep)
-        else:
+        elif planned.call != call:
             instead = planned.call
+        elif shown_address(recipe, call, self.secrets)[0] != address.url:
+            # The recipe or a saved address has changed. Cookies, robots.txt and the guard go by the row's address.
+            instead = replace(call, turn=call.turn + 1)
+        else:
+            return planned, StepOrder(recipe, call, planned.shown_url, planned.hidden, planned.keep)
         return StepResult(calls=[Onward(instead)])
 
     def settle(self, address: Address, outcome: Outcome) -> None:
@@ -132,7 +144,7 @@ class Steps:
     def _walk(self, address: Address) -> None:
         call, result = call_of(address.key), result_of(self._store.db, address.id)
         for way in address.ways:
-            if way.zone.opens == ANY_NETWORK:
+            if way.zone.opens == ANY_NETWORK and address.status:
                 way = replace(way, zone=replace(way.zone, opens=address.network))
             if result.location:
                 onward = call.redirected(result.location, address.status or 302)
@@ -149,12 +161,22 @@ class Steps:
             if way.zone.mode == SEARCH:
                 if not each.next_page or (each.call.page <= MOST_RESULT_PAGES and self._wants_results(address)):
                     self.offer(each.call, way, address)
+            elif not self._is_wanted(each.call):
+                continue
             elif not each.next_page:
                 # A call that stands in for this one, such as a token's, keeps its place.
                 alone = index == len(result.calls) == 1
                 self.offer(each.call, way if alone else way.at(index), address)
-            elif not 0 < pages < each.call.page:
-                self.offer(each.call, way if way.place % TURN else replace(way, place=way.place + TURN), address)
+            else:
+                onward = way if way.place % TURN else replace(way, place=way.place + TURN)
+                self.offer(
+                    each.call, onward, address, 0, Refusal("listing_pages") if 0 < pages < each.call.page else None
+                )
+
+    def _is_wanted(self, call: Call) -> bool:
+        """Judged here and not when the answer is read, so that wider --types on `resume` take effect."""
+        step = self.book[call.recipe].steps.get(call.step) if call.recipe in self.book else None
+        return not (step and step.only_for and self._gathering) or any(map(self._gathering.sieve.wants, step.only_for))
 
     def _wants_results(self, address: Address) -> bool:
         """Whether an engine's pages up to this one hold too few."""

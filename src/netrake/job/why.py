@@ -72,7 +72,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
         message = f"saved as {file[0]}" if file[0] else "listed, with --list-only"
     elif end.key.startswith(CALL) and end.state == State.LISTED:
         call, result = call_of(end.key), result_of(db, end.id)
-        state, message = "read", f"recipe {call.recipe}, step {call.step}: {result.described()}"
+        state, message = "read", f"{call.label}: {result.described()}"
     elif end.state == State.LISTED and db.execute("SELECT 1 FROM finds WHERE address = ?", (end.id,)).fetchone():
         state = "stylesheet"
     return Why(address.url, state, None, "waiting for its turn" if state == "queued" else message, "", chain, redirects)

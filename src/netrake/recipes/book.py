@@ -21,7 +21,7 @@ class Book:
     def __init__(self, recipes: Iterable[Recipe] = ()) -> None:
         self._recipes: dict[str, Recipe | Path] = {}
         self._by_host: dict[str, list[str]] = {}
-        self.added: dict[str, Recipe] = {}  # those that are not shipped, to store with a job
+        self.added: dict[str, Recipe] = {}  # those that are not shipped
         for recipe in recipes:
             self.add(recipe)
 
@@ -68,6 +68,14 @@ class Book:
         return None
 
 
+def shipped_text(name: str) -> str:
+    """A shipped recipe's file, to copy and mend."""
+    for path in _SHIPPED.glob("*/*.toml"):
+        if path.stem == name:
+            return path.read_text("utf-8")
+    raise UsageError(f"netrake ships no recipe named {name!r}; `netrake recipe list` shows them all")
+
+
 def shipped_book() -> Book:
     book = Book()
     for path in sorted(_SHIPPED.glob("*/*.toml")):
@@ -83,14 +91,17 @@ def load_book(extra: Iterable[str | os.PathLike[str]] = ()) -> Book:
     book = shipped_book()
     for engine in saved_engines():
         book.add(engine)
-    paths = sorted((config_folder() / "recipes").glob("*.toml"))
-    for path in map(Path, extra):
+    for recipe in recipes_in([*sorted((config_folder() / "recipes").glob("*.toml")), *extra]):
+        book.add(recipe)
+    return book
+
+
+def recipes_in(places: Iterable[str | os.PathLike[str]]) -> Iterator[Recipe]:
+    """Those in these files and folders."""
+    for path in map(Path, places):
+        from netrake.recipes.loading import read_recipe
+
         inside = sorted(path.glob("*.toml")) if path.is_dir() else [path]
         if not inside:
             raise UsageError(f"{path} holds no recipe; a recipe's file name ends in .toml")
-        paths += inside
-    for path in paths:
-        from netrake.recipes.loading import read_recipe
-
-        book.add(read_recipe(path))
-    return book
+        yield from map(read_recipe, inside)

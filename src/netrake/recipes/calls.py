@@ -20,6 +20,10 @@ class Call(Struct, frozen=True, omit_defaults=True):
     turn: int = 0  # how often the call was put off for want of a token
     then: "Call | None" = None  # the call that waits for this one's token
 
+    @property
+    def label(self) -> str:
+        return f"recipe {self.recipe}, step {self.step}"
+
     def redirected(self, url: str, status: int) -> "Call":
         return structs.replace(self, url=url, get=self.get or status not in (307, 308))
 

@@ -1,8 +1,10 @@
 """What a recipe needs from the user before it runs, in words that name the way out."""
 
+import difflib
 from collections.abc import Collection, Mapping
 
-from netrake.errors import NeedsYou
+from netrake.errors import NeedsYou, UsageError
+from netrake.recipes.book import Book
 from netrake.recipes.calls import Secret
 from netrake.recipes.format import Recipe
 from netrake.recipes.keys import variable_of
@@ -14,6 +16,15 @@ def is_accepted(recipe: Recipe, accepted: Collection[str]) -> bool:
     """By its name or, for the user's own engine, by its host."""
     hosts = [split(recipe.own + "/")[1]] if recipe.own else []
     return not {recipe.name, *hosts, *map(name_of, hosts)}.isdisjoint(map(str.lower, accepted))
+
+
+def check_accepted(book: Book, accepted: Collection[str]) -> None:
+    """Raises UsageError for a consent that would cover nothing."""
+    for name in map(str.lower, accepted):
+        if name not in book and not any(is_accepted(recipe, [name]) for recipe in book.added.values()):
+            close = difflib.get_close_matches(name, [recipe.name for recipe in book], 1)
+            fix = f"Did you mean {close[0]}?" if close else "`netrake recipe list` shows them all."
+            raise UsageError(f"--accept takes the name of a recipe or engine, and there is none named {name!r}. {fix}")
 
 
 def missing_consent(recipe: Recipe, accepted: Collection[str]) -> str | None:

@@ -41,7 +41,7 @@ def _address(
     bases = {f"key:{name}": _base(recipe, name, secrets) for name in _used(step, "key") if recipe.keys[name].address}
     address = web_address(call.url or fill_url(step.url, values | bases))
     if address is None:
-        raise UsageError(f"recipe {recipe.name}, step {call.step}: its values make no web address of `url`")
+        raise UsageError(f"{call.label}: its values make no web address of `url`")
     return address, origin_of(address) in (recipe.own, *(origin_of(base + "/") for base in bases.values()))
 
 

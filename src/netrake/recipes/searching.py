@@ -10,7 +10,7 @@ from netrake.errors import NeedsYou, UsageError
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, Secret
 from netrake.recipes.format import Recipe
-from netrake.recipes.needs import missing_consent, missing_key
+from netrake.recipes.needs import check_accepted, missing_consent, missing_key
 from netrake.recipes.own import engine_at
 
 LONGEST_WORDS = 499  # DuckDuckGo takes no more
@@ -39,7 +39,9 @@ def choose_engines(
     """`named` holds names and addresses; an address joins the book. `browser` is whether one can be used."""
     engines: list[Recipe] = []
     left_out = []
-    for engine in [_named(book, text) for text in named] or book.engines:
+    chosen = [engine_named(book, text) for text in named]
+    check_accepted(book, accepted)
+    for engine in chosen or book.engines:
         why = (None if named else _not_usual(engine, _locale(lang, None)[0])) or _lack(engine, keys, accepted, browser)
         if why and named:
             raise NeedsYou(why[1])
@@ -69,7 +71,8 @@ def _locale(lang: str | None, region: str | None) -> tuple[str, str]:
     return found[1] or "", region
 
 
-def _named(book: Book, text: str) -> Recipe:
+def engine_named(book: Book, text: str) -> Recipe:
+    """An engine that is named by its address joins the book."""
     if re.search(r"[/{?]", text):
         engine = engine_at(text)
         name, number = engine.name, 1

@@ -6,7 +6,7 @@ from netrake.read.document import squash
 from netrake.read.signs import false_page
 from netrake.reasons import Problem
 from netrake.recipes.calls import Call
-from netrake.recipes.format import SIGNS, Step
+from netrake.recipes.format import SIGNS, Recipe, Step
 from netrake.recipes.picks import Answer, Scope
 from netrake.text import printable
 
@@ -32,7 +32,13 @@ def first_sign(step: Step, scope: Scope) -> tuple[str, str]:
 
 
 def problem(call: Call, code: str, message: str, retryable: bool = False) -> Problem:
-    return Problem(code, printable(f"recipe {call.recipe}, step {call.step}: {message}"), retryable)
+    return Problem(code, printable(f"{call.label}: {message}"), retryable)
+
+
+def with_way_in(refusal: Problem, recipe: Recipe) -> Problem:
+    saving = " and ".join(f"`netrake recipe key {name}`" for name, key in recipe.keys.items() if not key.address)
+    way = f"Save a valid key with {saving}" if saving else "Give your sign-in with --sign-in or --cookies FILE"
+    return Problem(refusal.code, f"{refusal.message}. {way}")
 
 
 def problem_of_sign(call: Call, sign: str, said: str, head: Head) -> Problem:

@@ -3,7 +3,7 @@
 import json
 import time
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -28,24 +28,19 @@ _SHORTEST_SECRET = 6  # blanking anything shorter would spoil the answer
 R = TypeVar("R", bound=Rule)
 
 
-def read_step(
-    recipe: Recipe,
-    call: Call,
-    url: str,
-    head: Head,
-    body: bytes,
-    kinds: Collection[str] | None = None,
-    hidden: Iterable[str] = (),
-) -> StepResult:
-    """`call`, `url` and `hidden` are the plan's `call`, `shown_url` and `hidden`. `kinds` are the wanted files."""
+def read_step(recipe: Recipe, call: Call, url: str, head: Head, body: bytes, hidden: Iterable[str] = ()) -> StepResult:
+    """`call`, `url` and `hidden` are the plan's `call`, `shown_url` and `hidden`."""
     hidden = list(hidden)
     headers = {name: without_secrets(value.encode(), hidden).decode() for name, value in head.headers.items()}
     answer = Answer(url, without_secrets(body, hidden), headers, heads.charset(head))
     scope = Scope(answer, answer, values_of(call) | {"url": url, "status": str(head.status)})
     try:
-        return _read(recipe, call, structs.replace(head, headers=headers), scope, kinds)
+        result = _read(recipe, call, structs.replace(head, headers=headers), scope)
     except (TooMuch, RecursionError):
         return StepResult(problem=signs.problem(call, "recipe_error", "its picks take too much; narrow them"))
+    if result.problem and result.problem.code == "sign_in_required":
+        result.problem = signs.with_way_in(result.problem, recipe)
+    return result
 
 
 def without_secrets(data: bytes, hidden: Iterable[str]) -> bytes:
@@ -59,7 +54,7 @@ def without_secrets(data: bytes, hidden: Iterable[str]) -> bytes:
     return data
 
 
-def _read(recipe: Recipe, call: Call, head: Head, scope: Scope, kinds: Collection[str] | None) -> StepResult:
+def _read(recipe: Recipe, call: Call, head: Head, scope: Scope) -> StepResult:
     step = step_of(recipe, call)
     sign, said = signs.first_sign(step, scope)
     if sign == "expired" and tokens_of(step) and call.turn < MOST_TURNS:
@@ -88,14 +83,7 @@ def _read(recipe: Recipe, call: Call, head: Head, scope: Scope, kinds: Collectio
         return StepResult()
     if following := _next_page(step, call, scope, found):
         result.calls.append(Onward(following, next_page=True))
-    if kinds is not None:
-        result.files = [file for file in result.files if file.kind in kinds]
-        result.calls = [each for each in result.calls if _is_wanted(recipe.steps[each.call.step], kinds)]
     return result
-
-
-def _is_wanted(step: Step, kinds: Collection[str]) -> bool:
-    return not step.only_for or any(kind in kinds for kind in step.only_for)
 
 
 def _again(call: Call) -> Onward:

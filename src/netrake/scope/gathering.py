@@ -49,7 +49,7 @@ class Gathering:
         zone = Zone(Role.FILE, Area("host"), 0, 0, way.zone.opens, RECIPE)
         for index, file in enumerate(result.files, 1):
             onward = Way(zone, way.root, way.depth, 0, way.at(index).place, file.kind, "", file.name or "", file.page)
-            yield file.url, self._reach.excluded(file.url) or onward
+            yield file.url, self._reach.excluded(file.url) or self.sieve.refusal(Facts(kind=file.kind)) or onward
         for index, url in enumerate(result.links, len(result.files) + 1):
             is_file = self.kind_of(url) or self.call_for(url, False)
             yield url, self.file(way, Find(url, "", 0), way.at(index).place) if is_file else Refusal("external")
