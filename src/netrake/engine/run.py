@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from math import inf
 
 from netrake.engine.coordinator import Coordinator
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
 from netrake.job import summary
 from netrake.job.addresses import State
@@ -25,9 +26,9 @@ _JOURNALLED = ("ignore_robots", "ignore_crawl_delay", "insecure", "allow_private
 
 
 class Run:
-    def __init__(self, job: OpenJob, follow: bool = True) -> None:
+    def __init__(self, job: OpenJob, follow: bool = True, memory: SiteMemory | None = None) -> None:
         self.job, settings = job, job.settings
-        self.coordinator = Coordinator(job, follow)
+        self.coordinator = Coordinator(job, follow, memory)
         self._export = export_of(settings)
         self._growing = (
             Growing(self._export, job.store.db) if self._export and self._export.suffix in (".csv", ".jsonl") else None
@@ -36,7 +37,7 @@ class Run:
         self._deadline = inf
         self.opening_notes = [
             "Addresses from a list are read alone. Give --depth or --scope to follow their links."
-        ] * (follow and bool(settings.lists) and job.reach.lists_alone and not job.was_done)
+        ] * (follow and bool(settings.lists) and not settings.download and job.reach.lists_alone and not job.was_done)
         if follow and settings.search and job.reach.lists_alone and not job.was_done:
             self.opening_notes.append("Search results are read alone. Give --depth or --scope to follow their links.")
         self.opening_notes += job.shelf.notes()
@@ -70,7 +71,8 @@ class Run:
                 job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
             )
             result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
-            result.listed, result.steps = job.settings.list_only, summary.steps_of(job.store.db)
+            result.listed, result.has_list = job.settings.list_only, bool(job.settings.lists)
+            result.steps = summary.steps_of(job.store.db)
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -138,5 +140,6 @@ class Run:
                 result.failed = summary.tallies(db, State.FAILED)
             if result.status.skipped:
                 result.skipped = summary.tallies(db, State.SKIPPED)
-                result.left_out = [] if self.coordinator.interrupted else summary.left_out(db)
+                is_alone = self.job.reach.lists_alone and not self.job.settings.sources
+                result.left_out = [] if self.coordinator.interrupted or is_alone else summary.left_out(db)
         db.set_progress_handler(None, 0)
