@@ -29,12 +29,16 @@ WIDER = {
 CLASSES = {
     "_Reading": "TypedDict",
     "_Exporting": "TypedDict",
-    "ReplayKeywords": "_Reading, _Exporting",
-    "ExtractKeywords": "_Reading",
-    "CrawlKeywords": "ExtractKeywords, _Exporting",
+    "_Fetching": "TypedDict",
+    "_Recipes": "TypedDict",
+    "ReplayKeywords": "_Reading, _Exporting, _Recipes",
+    "ExtractKeywords": "_Reading, _Fetching",
+    "SearchKeywords": "_Fetching, _Recipes",
+    "CrawlKeywords": "ExtractKeywords, SearchKeywords, _Exporting",
     "DownloadKeywords": "CrawlKeywords",
 }
-ALSO_FOR_EXTRACT = ("lists", "column", "exclude", "ignore_case", "max_time", "max_page_size", "browser", "browser_path")
+ALSO_FOR_EXTRACT = ("lists", "column", "exclude", "ignore_case")
+ALSO_FOR_FETCHING = ("max_time", "max_page_size", "browser", "browser_path")
 
 
 def home(setting):
@@ -44,8 +48,13 @@ def home(setting):
         return "_Reading"
     if setting.name in ("export", "table", "columns"):
         return "_Exporting"
-    fetching = setting.about.group in (MANNERS, NETWORK) or setting.name in ALSO_FOR_EXTRACT
-    return "ExtractKeywords" if fetching else "CrawlKeywords"
+    if setting.about.group in (MANNERS, NETWORK) or setting.name in ALSO_FOR_FETCHING:
+        return "_Fetching"
+    if setting.name == "recipe":
+        return "_Recipes"
+    if setting.name in ("engine", "results", "lang", "region", "accept"):
+        return "SearchKeywords"
+    return "ExtractKeywords" if setting.name in ALSO_FOR_EXTRACT else "CrawlKeywords"
 
 
 def members(kind):

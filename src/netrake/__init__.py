@@ -19,11 +19,14 @@ if TYPE_CHECKING:
     from netrake.page import Page, Pages
     from netrake.read.fields import Fields
     from netrake.reading import extract, learn
+    from netrake.recipes.fusion import Hit
+    from netrake.recipes.ranking import Ranking
     from netrake.searching import search, search_async
 
 __all__ = [
     "Crawl",
     "Fields",
+    "Hit",
     "Job",
     "JobError",
     "NeedsYou",
@@ -32,6 +35,7 @@ __all__ = [
     "Page",
     "Pages",
     "Progress",
+    "Ranking",
     "SiteMemory",
     "Status",
     "Summary",
@@ -66,6 +70,8 @@ _HOMES = {
     "Fields": "read.fields",
     "extract": "reading",
     "learn": "reading",
+    "Hit": "recipes.fusion",
+    "Ranking": "recipes.ranking",
     "search": "searching",
     "search_async": "searching",
 }

@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from importlib import metadata
 from typing import Any, Literal, NamedTuple
 
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
 from netrake.engine.stream import to_the_end
@@ -100,27 +101,27 @@ async def try_live(targets: Sequence[str], given: dict[str, Any]) -> AsyncGenera
     book = load_book(values.get("recipe", ()))
     check_accepted(book, values.get("accept", ()))
     chosen = [_target(book, text) for text in targets] or [(recipe, None) for recipe in book]
-    room = asyncio.Semaphore(AT_ONCE)
+    room, memory = asyncio.Semaphore(AT_ONCE), SiteMemory()
 
     async def one(recipe: Recipe, url: str | None) -> Finding:
         async with room:
             try:
                 return await (
-                    _try_engine(recipe, values) if recipe.kind == "engine" else _try_site(recipe, url, values)
+                    _try_engine(recipe, values, memory)
+                    if recipe.kind == "engine"
+                    else _try_site(recipe, url, values, memory)
                 )
             except NeedsYou as error:
                 return Finding(recipe.name, "absent", f"not tried: {error}")
 
-    # Each try has a pace of its own, and an engine may share its site with a picture search.
-    for engines in (False, True):
-        tasks = [asyncio.create_task(one(*each)) for each in chosen if (each[0].kind == "engine") is engines]
-        try:
-            for task in tasks:
-                yield await task
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+    tasks = [asyncio.create_task(one(*each)) for each in chosen]
+    try:
+        for task in tasks:
+            yield await task
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _target(book: Book, text: str) -> tuple[Recipe, str | None]:
@@ -132,18 +133,18 @@ def _target(book: Book, text: str) -> tuple[Recipe, str | None]:
     raise UsageError(f"No recipe knows the address {text}. `netrake recipe list --json` gives examples of each.")
 
 
-async def _try_engine(engine: Recipe, values: dict[str, Any]) -> Finding:
-    ranking = await ask_engines(WORDS, values | {"engine": engine.name, "results": 1})
+async def _try_engine(engine: Recipe, values: dict[str, Any], memory: SiteMemory) -> Finding:
+    ranking = await ask_engines(WORDS, values | {"engine": engine.name, "results": 1}, memory)
     if ranking.hits:
         return Finding(engine.name, "ok", f"{counted(ranking.counts[engine.name], 'result')} for '{WORDS}'")
     return _failed(engine, ranking.troubles.get(engine.name, Problem("recipe_found_nothing", "it gave no result")))
 
 
-async def _try_site(recipe: Recipe, url: str | None, values: dict[str, Any]) -> Finding:
+async def _try_site(recipe: Recipe, url: str | None, values: dict[str, Any], memory: SiteMemory) -> Finding:
     """Files are listed, not fetched, and the first is enough."""
     sources = [url] if url else [address.example for address in recipe.addresses]
     with start(values | _ONE_FILE | {"sources": sources, "show_page": "never"}, temporary=True) as job:
-        summary = await to_the_end(Run(job))
+        summary = await to_the_end(Run(job, True, memory))
         sql = "SELECT root FROM files JOIN addresses ON id = address"
         if row := job.store.run(sql).fetchone():
             return Finding(recipe.name, "ok", f"a file on {row[0]}")

@@ -34,19 +34,7 @@ class _Exporting(TypedDict, total=False):
     """The columns for --export, in order."""
 
 
-class ReplayKeywords(_Reading, _Exporting, total=False):
-    pass
-
-
-class ExtractKeywords(_Reading, total=False):
-    lists: str | PathLike[str] | Iterable[str | PathLike[str]] | None
-    """Take addresses from a text, CSV or xlsx file; - is stdin."""
-    column: str | None
-    """The list's column of addresses, by header, letter or number."""
-    ignore_case: bool | None
-    """Compare addresses without regard to case."""
-    exclude: str | Iterable[str] | None
-    """Never ask for these addresses, such as '*/print/*'."""
+class _Fetching(TypedDict, total=False):
     max_time: float | str | None
     """Stop each run after this long, such as 90, 10m or 2h; 0 is never."""
     max_page_size: int | str | None
@@ -93,11 +81,27 @@ class ExtractKeywords(_Reading, total=False):
     """Chromium or Chrome, if it is not in a usual place."""
 
 
-class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
-    sitemap: bool | None
-    """Also take the pages in each root's sitemaps."""
-    search: str | Iterable[str] | None
-    """Take the results of a web search as roots."""
+class _Recipes(TypedDict, total=False):
+    recipe: str | PathLike[str] | Iterable[str | PathLike[str]] | None
+    """Also use this recipe, or those in this folder."""
+
+
+class ReplayKeywords(_Reading, _Exporting, _Recipes, total=False):
+    pass
+
+
+class ExtractKeywords(_Reading, _Fetching, total=False):
+    lists: str | PathLike[str] | Iterable[str | PathLike[str]] | None
+    """Take addresses from a text, CSV or xlsx file; - is stdin."""
+    column: str | None
+    """The list's column of addresses, by header, letter or number."""
+    ignore_case: bool | None
+    """Compare addresses without regard to case."""
+    exclude: str | Iterable[str] | None
+    """Never ask for these addresses, such as '*/print/*'."""
+
+
+class SearchKeywords(_Fetching, _Recipes, total=False):
     engine: str | Iterable[str] | None
     """An engine's name, or its address with {SEARCH_KEYWORD}. By default all that need nothing."""
     results: int | None
@@ -106,6 +110,15 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """The language to search in, such as de."""
     region: str | None
     """The country to search for, such as at."""
+    accept: str | Iterable[str] | None
+    """Run this recipe or engine despite its conditions or robots.txt."""
+
+
+class CrawlKeywords(ExtractKeywords, SearchKeywords, _Exporting, total=False):
+    sitemap: bool | None
+    """Also take the pages in each root's sitemaps."""
+    search: str | Iterable[str] | None
+    """Take the results of a web search as roots."""
     scope: Literal["page", "folder", "host", "domain"] | None
     """What belongs to a root. By default its folder: the address and what sits under it."""
     depth: int | Literal["unlimited"] | None
@@ -132,10 +145,6 @@ class CrawlKeywords(ExtractKeywords, _Exporting, total=False):
     """Follow calendars and other endless runs of addresses."""
     listing_pages: int | None
     """Pages of one listing or thread, or scrolls in a browser; 0 is all."""
-    recipe: str | PathLike[str] | Iterable[str | PathLike[str]] | None
-    """Also use this recipe, or those in this folder."""
-    accept: str | Iterable[str] | None
-    """Run this recipe or engine despite its conditions or robots.txt."""
     max_pages: int | Literal["unlimited"] | None
     """Stop when the job has N pages."""
     max_pages_per_root: int | Literal["unlimited"] | None

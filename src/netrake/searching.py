@@ -1,64 +1,59 @@
 """`search`: the engines' fused ranking for some words, with no result visited."""
 
-import time
-from collections.abc import Callable
-from math import inf
-from typing import Any
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
 
+from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
 from netrake.engine.stream import completed, to_the_end
 from netrake.errors import UsageError
+from netrake.keywords import SearchKeywords
 from netrake.recipes.ranking import Ranking
-from netrake.settings import BROWSER, MANNERS, NETWORK, RECIPES, SEARCH, Settings, checked, described, names_in
+from netrake.settings import checked
 
 FEWEST_ON_A_PAGE = 5  # results; it tells how many pages an engine may have to be asked for
-_TAKES = {*names_in(SEARCH, RECIPES, MANNERS, NETWORK, BROWSER), "max_time"} - {"search"}
 
 
-def search(words: str, **settings: Any) -> Ranking:
+def search(words: str, *, memory: SiteMemory | None = None, **settings: Unpack[SearchKeywords]) -> Ranking:
     """Ask the engines side by side. The keywords are the command's flags. Raises NothingRead if none answers."""
-    return completed(search_async(words, **settings))
+    return completed(search_async(words, memory=memory, **settings))
 
 
-async def search_async(words: str, **settings: Any) -> Ranking:
+async def search_async(words: str, *, memory: SiteMemory | None = None, **settings: Unpack[SearchKeywords]) -> Ranking:
     """`search`, to be awaited."""
-    ranking = await ask_engines(words, settings)
+    ranking = await ask_engines(words, settings, memory)
     ranking.require_answer()
     return ranking
 
 
-async def ask_engines(words: str, given: dict[str, Any], note: Callable[[str], None] = lambda _: None) -> Ranking:
+async def ask_engines(
+    words: str, given: Mapping[str, Any], memory: SiteMemory | None = None, note: Callable[[str], None] | None = None
+) -> Ranking:
     """Whatever came of it. `note` is told which engines are left out, before any is asked."""
     values = checked(given)
-    for name in values.keys() - _TAKES:
-        raise UsageError(f"A search visits no result, so {described()[name].flag} does not apply. Use crawl --search.")
+    for name in sorted(values.keys() - SearchKeywords.__optional_keys__):
+        raise UsageError(f"search visits no result, so it takes no {name}. Use crawl with search.")
     with start(values | {"search": [words], "keep_pages": False}, temporary=True) as job:
-        run = Run(job, follow=False)
-        for line in run.opening_notes:
-            note(line)
+        run, settings, later = Run(job, False, memory), job.settings, asyncio.get_running_loop().call_later
         searches = run.coordinator.searches
         assert searches
-        patience = _Patience(job.settings)
+        if note:
+            for line in run.opening_notes:
+                note(line)
 
-        def on_tick() -> None:
-            if patience.is_over(searches.has_results):
-                run.interrupt()
+        # One dead or slow engine must not hold up the answer of the others.
+        grace = settings.timeout / 3 + settings.delay * settings.results / FEWEST_ON_A_PAGE
+        deadlines = [later(settings.timeout + grace, run.interrupt)]
 
-        await to_the_end(run, on_tick)
+        def on_progress(_: object) -> None:
+            if len(deadlines) == 1 and searches.has_results():
+                deadlines.append(later(grace, run.interrupt))
+
+        try:
+            await to_the_end(run, on_progress)
+        finally:
+            for deadline in deadlines:
+                deadline.cancel()
         return searches.finished[0]
-
-
-class _Patience:
-    """One dead or slow engine must not hold up the answer of the others."""
-
-    def __init__(self, settings: Settings) -> None:
-        paging = settings.delay * settings.results / FEWEST_ON_A_PAGE
-        self._grace = settings.timeout / 3 + paging
-        self._until, self._first = time.monotonic() + settings.timeout + self._grace, inf
-
-    def is_over(self, has_results: Callable[[], bool]) -> bool:
-        now = time.monotonic()
-        if self._first == inf and has_results():
-            self._first = now
-        return now > min(self._until, self._first + self._grace)

@@ -7,7 +7,18 @@ import click
 from netrake.cli.flags import SettingsCommand, given, is_for_fetching, quiet
 from netrake.cli.messages import say, show
 
-_TAKES = ("engine", "results", "lang", "region", "recipe", "accept", "max_time", "browser", "browser_path")
+_TAKES = (
+    "engine",
+    "results",
+    "lang",
+    "region",
+    "recipe",
+    "accept",
+    "max_time",
+    "max_page_size",
+    "browser",
+    "browser_path",
+)
 
 
 @click.command(cls=SettingsCommand, takes=lambda setting: setting.name in _TAKES or is_for_fetching(setting))
@@ -29,7 +40,7 @@ def search(words: tuple[str, ...], as_json: bool, quiet: bool, **flags: Any) -> 
     from netrake.engine.stream import completed
     from netrake.searching import ask_engines
 
-    ranking = completed(ask_engines(" ".join(words), given(flags), (lambda _: None) if quiet else say))
+    ranking = completed(ask_engines(" ".join(words), given(flags), note=None if quiet else say))
     ranking.require_answer()
     show(json.dumps(msgspec.to_builtins(hit)) if as_json else hit.url for hit in ranking)
     for line in () if quiet else ranking.lines():
