@@ -1,6 +1,9 @@
 import os
 
 import pytest
+from web import ISSUER, Web
+
+from netrake.fetch.browser.finding import why_no_browser
 
 
 @pytest.fixture(autouse=True)
@@ -10,3 +13,22 @@ def config(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("NETRAKE_HOME", str(tmp_path / "config"))
     return tmp_path / "config"
+
+
+@pytest.fixture(autouse=True)
+def web(tmp_path, monkeypatch):
+    """Recipes name real hosts, so every test here and each command that it runs has this as its proxy."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    ISSUER.cert_pem.write_to_path(tmp_path / "issuer.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "issuer.pem"))
+    monkeypatch.chdir(tmp_path)
+    with Web() as proxy:
+        monkeypatch.setenv("all_proxy", proxy.url())
+        yield proxy
+
+
+@pytest.fixture
+def browser():
+    if missing := why_no_browser(None):
+        (pytest.fail if os.environ.get("NETRAKE_TEST_BROWSER") else pytest.skip)(missing)

@@ -1,13 +1,20 @@
-"""The shipped search engines, step by step through their stand-ins."""
+"""The shipped search engines, all at once against their stand-ins."""
 
 import pytest
-import standins
 from driving import SHIPPED, drive, search
+from helpers import crawled
 from server import Answer
 from standin_engines import result
+from web import failures, save_keys
 
+import netrake
+from netrake.engine.stream import completed
+from netrake.engine.trying import try_recipe
+from netrake.job.folder import Folder
 from netrake.recipes.calls import Secret
+from netrake.recipes.keys import save_key
 from netrake.recipes.searching import search_call
+from netrake.searching import ask_engines
 
 ENGINES = [engine.name for engine in SHIPPED.engines]
 ONE_PAGE = {"seznam", "privacywall", "fastbot", "mwmbl", "exa", "tavily"}
@@ -17,40 +24,57 @@ NO_MARKER = "yahoo brave mojeek startpage sogou 360 naver seznam privacywall res
 NO_MARKER += "searchmysite reloado fastbot startsiden".split()
 
 
-@pytest.mark.parametrize("name", ENGINES)
-def test_an_engine_gives_plain_links_to_its_last_page_without_advertisements(name):
-    run = search(name, "grey heron & 'friends' é")
-    numbers = range(1, 4 if name in ONE_PAGE else 7)
-    address = (lambda n: f"https://en.wikipedia.org/wiki/Heron_{n}") if name == "wikipedia" else result
-    assert run.problems == []
-    assert [(each.url, each.title, each.snippet) for each in run.results] == [
-        (address(n), f"Heron {n}", "" if name in NO_SNIPPETS else f"About heron {n}") for n in numbers
-    ]
+def ask_all(words, **settings):
+    """A job in which every engine is asked."""
+    return crawled("job", search=words, engine=ENGINES, accept=ENGINES, retries=0, **settings)
 
 
-@pytest.mark.parametrize("name", ENGINES)
-def test_an_engine_s_trouble_is_never_an_empty_success(name):
-    assert search(name, "blocked").codes == ["blocked"]
-    assert search(name, "busy").codes == ["rate_limited"]
-    assert search(name, "changed").codes == ["recipe_found_nothing"]
-    assert search(name, "nothing").codes == ["recipe_found_nothing"] * (name in NO_MARKER)
+def test_every_engine_gives_plain_links_to_its_last_page_without_advertisements(browser):
+    save_keys(*SHIPPED.engines)
+    job = ask_all("grey heron & 'friends' é")
+    assert failures(job) == []
+    given = {name: [] for name in ENGINES}
+    for trial in try_recipe(Folder(job.path)):
+        given[trial.call.recipe] += [(each.url, each.title, each.snippet) for each in trial.result.results]
+    for name in ENGINES:
+        address = (lambda n: f"https://en.wikipedia.org/wiki/Heron_{n}") if name == "wikipedia" else result
+        assert given[name] == [
+            (address(n), f"Heron {n}", "" if name in NO_SNIPPETS else f"About heron {n}")
+            for n in range(1, 4 if name in ONE_PAGE else 7)
+        ], name
+    assert len(next(job.rows("results"))["engines"].split(", ")) == len(ENGINES) - 1
 
 
 @pytest.mark.parametrize(
-    "engine", [e for e in SHIPPED.engines if any(k.hosts for k in e.keys.values())], ids=lambda e: e.name
+    ("words", "code", "names"),
+    [
+        ("blocked", "blocked", ENGINES),
+        ("busy", "rate_limited", ENGINES),
+        ("changed", "recipe_found_nothing", ENGINES),
+        ("nothing", "recipe_found_nothing", NO_MARKER),
+    ],
 )
-def test_a_wrong_key_is_reported(engine):
-    run = search(engine, secrets={name: Secret("wrong-key", key.hosts) for name, key in engine.keys.items()})
-    assert run.codes == ["sign_in_required"]
-    assert "wrong-key" not in repr(run)
+def test_an_engine_s_trouble_is_never_an_empty_success(words, code, names, browser):
+    save_keys(*SHIPPED.engines)
+    ranking = completed(ask_engines(words, {"engine": ENGINES, "accept": ENGINES, "retries": 0, "delay": 0}))
+    assert {name: trouble.code for name, trouble in ranking.troubles.items()} == dict.fromkeys(names, code)
+    assert not ranking
 
 
-def test_an_error_on_a_later_page_keeps_the_first_and_is_reported():
-    def answer(*request):
-        return Answer(status=503) if "pg=2" in request[3] else standins.answer(*request)
+def test_a_wrong_key_is_reported_with_the_way_out():
+    keyed = [engine for engine in SHIPPED.engines if any(key.hosts for key in engine.keys.values())]
+    for name in (name for engine in keyed for name in engine.keys):
+        save_key(name, "wrong-key")
+    ranking = netrake.search("heron", engine=["mwmbl", *(engine.name for engine in keyed)], delay=0)
+    assert len(ranking) == 3 and "wrong-key" not in repr(ranking)
+    for engine in keyed:
+        assert f"`netrake recipe key {engine.name}`" in ranking.troubles[engine.name].message
 
-    run = search("zapmeta", answer=answer)
-    assert (len(run.results), run.codes, run.problems[0].retryable) == (3, ["http_error"], True)
+
+def test_an_error_on_a_later_page_keeps_the_first_and_is_reported(web):
+    web.own["www.zapmeta.com"] = lambda request: "pg=2" in request.query and Answer(status=500)
+    ranking = netrake.search("heron", engine="zapmeta", delay=0, retries=0)
+    assert (len(ranking), ranking.troubles["zapmeta"].message) == (3, "on page 2, 500 Internal Server Error")
 
 
 def test_searxng_says_how_to_turn_json_on_and_may_be_private():

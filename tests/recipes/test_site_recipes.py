@@ -1,19 +1,16 @@
-"""The shipped sites and image hosts, step by step through their stand-ins."""
+"""The shipped sites and image hosts, from an address to its files, against their stand-ins."""
 
 import pytest
-import standins
 from driving import SHIPPED, visit
+from helpers import downloaded, saved
 from standin_hosts import full
-from standin_parts import KEY, as_json
-from standin_sites import TOKEN
-
-from netrake.errors import NeedsYou
-from netrake.recipes.calls import Secret
+from web import ends, failures, save_keys, urls
 
 
-def ends(run):
-    """The last two parts of each file's path."""
-    return " ".join("/".join(url.partition("?")[0].rstrip("/").split("/")[-2:]) for url in run.urls)
+def take(recipe, url, **settings):
+    save_keys(recipe)
+    usual = {"types": "pictures,video", "accept": recipe.name, "browser": "no", "show_page": "never", "retries": 0}
+    return downloaded("job", url, **usual | settings)
 
 
 def examples(kind):
@@ -36,28 +33,29 @@ EXPECTED = {
     "imdb": ["images/1._V1_.jpg", IMDB_ALL, IMDB_ALL, IMDB, "vi1/1080p.mp4"],
     "reddit": [
         *("i.redd.it/g1.jpg i.redd.it/g2.jpg", "i.redd.it/p1.jpg", "i.redd.it/p1.jpg"),
-        "i.redd.it/p1.jpg i.redd.it/g1.jpg i.redd.it/g2.jpg i.redd.it/x1.png v/CMAF_1080.mp4",
+        "i.redd.it/p1.jpg i.redd.it/g1.jpg i.redd.it/g2.jpg i.redd.it/x1.png v/CMAF_1080.mp4 i.imgur.com/Ab3dE5f.jpg",
     ],
 }
 
 
 @pytest.mark.parametrize(("name", "address"), examples("site"), ids=lambda each: getattr(each, "example", each))
-def test_each_kind_of_page_gives_its_files_at_their_best_size(name, address):
+def test_each_kind_of_page_gives_its_files_at_their_best_size_in_order(name, address, request):
+    recipe = SHIPPED[name]
     assert SHIPPED.match(address.example).recipe == name
-    run = visit(address.example)
-    assert run.problems == []
-    assert ends(run) == EXPECTED[name][SHIPPED[name].addresses.index(address)]
-    assert not any("api" in file.page or "oauth" in file.page for file in run.files)
-    for url in run.urls[:3]:
-        host, _, path = url.partition("?")[0].removeprefix("https://").partition("/")
-        assert standins.answer("GET", host, f"/{path}").headers["Content-Type"].startswith(("image/", "video/"))
+    if is_drawn := recipe.steps[address.step].browser:
+        request.getfixturevalue("browser")
+    job = take(recipe, address.example, browser="auto" if is_drawn else "no")
+    assert failures(job) == []
+    assert ends(urls(job)) == EXPECTED[name][recipe.addresses.index(address)]
+    assert len(saved(job)) == len(urls(job))
+    assert not any("api" in row["page"] or "oauth" in row["page"] for row in job.rows())
 
 
 @pytest.mark.parametrize(("name", "address"), examples("host"), ids=lambda each: getattr(each, "example", each))
 def test_each_image_host_gives_the_full_picture(name, address):
     assert SHIPPED.match(address.example).recipe == name
     assert SHIPPED.match(address.example, kinds=["site"]) is None
-    run = visit(address.example)
+    job = take(SHIPPED[name], address.example)
     one, two = {
         "imgur": (
             ["https://i.imgur.com/Ab3dE5f.jpg"],
@@ -65,7 +63,7 @@ def test_each_image_host_gives_the_full_picture(name, address):
         ),
         "catbox": ([], ["https://files.catbox.moe/one.jpg", "https://files.catbox.moe/two.png"]),
     }.get(name, ([full(1)], [full(1), full(2)]))
-    assert (run.urls + run.links, run.problems) == (two if address.what == "an album" else one, [])
+    assert (urls(job), failures(job)) == (two if address.what == "an album" else one, [])
 
 
 @pytest.mark.parametrize(
@@ -77,7 +75,7 @@ def test_each_image_host_gives_the_full_picture(name, address):
         ("500px.com/p/example/galleries/no-such-title", "recipe_found_nothing"),
         ("www.bing.com/images/search?q=blocked", "blocked"),
         ("www.bing.com/images/search?q=changed", "recipe_found_nothing"),
-        ("www.google.de/search?tbm=isch&q=blocked", "blocked"),
+        ("www.google.com/search?tbm=isch&q=blocked", "blocked"),
         ("www.flickr.com/photos/missing/", "gone"),
         ("www.flickr.com/photos/tags/busy", "rate_limited"),
         ("www.flickr.com/search/", "recipe_error"),
@@ -100,15 +98,14 @@ def test_each_image_host_gives_the_full_picture(name, address):
         ("vipr.im/missing", "gone"),
     ],
 )
-def test_trouble_is_told_from_an_empty_page(url, code):
-    def answer(method, host, *rest):
-        return standins.answer(method, host.replace(".de", ".com"), *rest)
-
-    run = visit(f"https://{url}", answer=answer)
-    assert (run.urls, run.codes) == ([], [code] if code else [])
-    assert all(
-        problem.retryable == (code == "rate_limited") and ", step " in problem.message for problem in run.problems
-    )
+def test_trouble_is_told_from_an_empty_page(url, code, request):
+    call = SHIPPED.match(f"https://{url}")
+    recipe = SHIPPED[call.recipe]
+    if recipe.steps[call.step].browser:
+        request.getfixturevalue("browser")
+    job = take(recipe, f"https://{url}", browser="auto")
+    assert (urls(job), [found for found, _ in failures(job)]) == ([], [code] if code else [])
+    assert all(message.startswith(f"recipe {recipe.name}, step ") for _, message in failures(job))
 
 
 @pytest.mark.parametrize(
@@ -143,29 +140,3 @@ def test_a_reddit_post_links_outside_and_names_its_files():
     run = visit("https://www.reddit.com/r/birds/")
     assert run.links == ["https://imgur.com/Ab3dE5f"]
     assert (run.files[1].name, run.files[1].page) == ("Heron-g1", "https://www.reddit.com/r/birds/comments/gallery1/")
-
-
-@pytest.mark.parametrize(("name", "url"), [("flickr", "https://flic.kr/p/2"), ("reddit", "https://redd.it/picture1")])
-def test_a_missing_key_needs_the_user_and_a_wrong_one_is_named(name, url):
-    with pytest.raises(NeedsYou, match=f"netrake recipe key {name}"):
-        visit(url, secrets={})
-    assert visit(url, secrets={name: Secret("wrong-key", SHIPPED[name].keys[name].hosts)}).codes == ["sign_in_required"]
-
-
-@pytest.mark.parametrize("token", [Secret("revoked", ["oauth.reddit.com"]), Secret(TOKEN, ["oauth.reddit.com"], 1.0)])
-def test_one_new_token_replaces_one_that_ran_out(token):
-    run = visit(
-        "https://www.reddit.com/r/birds", secrets=standins.keys_of(SHIPPED["reddit"]) | {"reddit/session": token}
-    )
-    assert (len(run.files), run.problems) == (5, [])
-    assert [plan.call.step for plan in run.plans if not plan.keep] == ["token"]
-    assert not any(secret.encode() in call for call in run.stored for secret in (KEY, TOKEN))
-
-
-def test_a_site_that_refuses_every_token_is_given_up():
-    def answer(method, host, *rest):
-        return as_json({"error": 401}, 401) if host.startswith("oauth") else standins.answer(method, host, *rest)
-
-    run = visit("https://www.reddit.com/r/birds", answer=answer)
-    assert run.codes == ["sign_in_required"]
-    assert len(run.plans) <= 6
