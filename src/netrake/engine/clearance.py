@@ -46,7 +46,7 @@ class Clearance:
             self._frontier.finish(entry)
             steps.hand_over(address, call)
             return False
-        if address.site in self._settling.needs:
+        if address.site in self._settling.halted:
             return self._park(entry, address, None)
         if steps and purpose is Purpose.STEP and not self._is_planned(entry, address, steps):
             return False

@@ -32,6 +32,7 @@ class Settling:
         self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store)
         self.updating = updating
         self.needs: dict[str, str] = {}  # what the user must do, by site
+        self.halted: set[str] = set()  # the sites that are asked nothing more until then
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
 
@@ -113,8 +114,10 @@ class Settling:
         if self._reach.settings.sitemap and problem.code != "refused_address":
             self._walk.to_sitemaps(address)  # a closed or missing home page may still have a sitemap
 
-    def need(self, site: str, message: str) -> None:
+    def need(self, site: str, message: str, halts: bool = True) -> None:
         """Only the user can help this site on."""
+        if halts:
+            self.halted.add(site)
         if site not in self.needs:
             self.needs[site] = message
             self._note(f"needs you: {message}")
@@ -122,7 +125,7 @@ class Settling:
     def for_the_user(self, address: Address, problem: Problem) -> None:
         """A root's recipe waits for the user. An engine or an image host is one among many, and only fails."""
         if any(way.zone.mode == RECIPE for way in address.ways):
-            self.need(address.site, problem.message)
+            self.need(address.site, problem.message, problem.code == "sign_in_required")
             self._store.settle(address, State.PARKED)
         else:
             self.problem(address, problem, 0)
