@@ -148,6 +148,10 @@ async def _try_site(recipe: Recipe, url: str | None, values: dict[str, Any], mem
         sql = "SELECT root FROM files JOIN addresses ON id = address"
         if row := job.store.run(sql).fetchone():
             return Finding(recipe.name, "ok", f"a file on {row[0]}")
+        refusal = """SELECT json_extract(result, '$.problem.message') FROM steps
+            WHERE json_extract(result, '$.problem.code') = ?"""
+        if row := job.store.run(refusal, ("sign_in_required",)).fetchone():
+            return _failed(recipe, Problem("sign_in_required", row[0]))
     if summary.needs:
         raise NeedsYou(summary.needs[0])
     for tally in summary.failed:

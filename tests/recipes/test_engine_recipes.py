@@ -29,8 +29,9 @@ def ask_all(words, **settings):
     return crawled("job", search=words, engine=ENGINES, accept=ENGINES, retries=0, **settings)
 
 
-def test_every_engine_gives_plain_links_to_its_last_page_without_advertisements(browser):
+def test_every_engine_gives_plain_links_to_its_last_page_without_advertisements(browser, web):
     save_keys(*SHIPPED.engines)
+    web.own["en.wikipedia.org"] = lambda request: request.path.startswith("/wiki/") and "<title>Heron</title>"
     job = ask_all("grey heron & 'friends' é")
     assert failures(job) == []
     given = {name: [] for name in ENGINES}

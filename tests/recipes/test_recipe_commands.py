@@ -15,7 +15,7 @@ from web import save_keys
 import netrake
 from netrake.engine.trying import try_recipe
 from netrake.job.folder import Folder
-from netrake.recipes.keys import load_keys
+from netrake.recipes.keys import load_keys, save_key
 
 OURS = """format = 1
 name = "ours"
@@ -108,4 +108,6 @@ def test_doctor_live_tries_each_example_that_needs_nothing(web):
     assert [name for name, state in states.items() if state == "broken"] == ["imgbox", "wiby"]
     assert [states[name] for name in ("imdb", "imgbb", "duckduckgo", "500px", "vipr")] == ["ok"] * 4 + ["absent"]
     assert "--accept reddit" in found["reddit"]["message"] and "recipe key kagi" in found["kagi"]["message"]
-    assert findings("--live", "--delay=0", "ibb.co/missing")[1]["imgbb"]["state"] == "broken"
+    save_key("flickr", "wrong-key")
+    found = findings("--live", "--delay=0", "ibb.co/missing", "flickr")[1]
+    assert {name: row["state"] for name, row in found.items()} == {"imgbb": "broken", "flickr": "broken"}

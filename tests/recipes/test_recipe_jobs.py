@@ -258,7 +258,7 @@ def test_a_broken_recipe_is_named_tried_mended_and_replayed_with_no_request(web)
     assert command("recipe", "try", "job", "--answer=1").stdout == web.own["ibb.co"]
 
     text = command("recipe", "show", "imgbb").stdout
-    Path("mended.toml").write_text(text + '\n[[steps.picture.files]]\nurl = "#photo >> @src"\n')
+    Path("mended.toml").write_text(text.replace('meta[property="og:image"] >> @content', "#photo >> @src"))
     tried = command("recipe", "try", "job", "mended.toml")
     assert tried.returncode == 0 and full(1) in tried.stdout and netrake.Job("job").status().failed == 1
     assert "answers to imgbb" in refusal(
@@ -274,3 +274,12 @@ def test_a_broken_recipe_is_named_tried_mended_and_replayed_with_no_request(web)
 def test_replaying_an_unchanged_recipe_leaves_the_job_done():
     job = take(FILM, accept="imdb")
     assert (job.replay().status.state, len(urls(job))) == ("done", 3)
+
+
+def test_an_update_lists_anew_and_leaves_no_old_step_behind(web):
+    save_keys(SHIPPED["reddit"])
+    before = take(BIRDS, accept="reddit").status()
+    job = take(BIRDS, accept="reddit")
+    assert (job.status(), len(web.to("oauth.reddit.com")), len(saved(job))) == (before, 6, 5)
+    assert job.why(urls(job)[0]).chain[0] == BIRDS and not job.why(BIRDS).redirects
+    assert len(command("recipe", "try", "job", "--json").stdout.splitlines()) == 4

@@ -151,6 +151,7 @@ def test_an_own_engine_that_robots_txt_closes_needs_consent_for_its_host(web):
 
 def test_a_saved_engine_is_asked_by_default_until_it_is_forgotten(web):
     web.own["find.example"] = listing(*SIX)
+    assert "a site's recipe" in refusal(command("recipe", "engine", MINE, "--name=imdb"))
     assert "--engine mine" in command("recipe", "engine", MINE, "--name=mine").stderr
     assert netrake.search("heron", delay=0).counts["mine"] == 6
     assert web.to("find.example")[0].given == {"q": "heron", "in": "a,b"}

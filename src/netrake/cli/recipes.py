@@ -19,7 +19,10 @@ def recipe() -> None:
 @click.argument("kind", required=False, type=click.Choice(["site", "host", "engine"]))
 @_json_lines
 def list_recipes(kind: str | None, as_json: bool) -> None:
-    """Show each recipe, what it needs, and the date of the real answer that it was checked against."""
+    """Show each recipe and what it needs.
+
+    The last column has the date of the real answer that it was checked against.
+    """
     import json
 
     from netrake.recipes.book import load_book
@@ -64,7 +67,7 @@ def check(files: tuple[str, ...]) -> None:
 @click.option("--answer", type=click.IntRange(1), metavar="N", help="Print the kept answer with this number.")
 @_json_lines
 def try_on_job(job: str, file: str | None, answer: int | None, as_json: bool) -> int:
-    """Run a recipe over a job's kept answers and pages, and show what each step finds.
+    """Show what each step finds in a job's kept answers and pages.
 
     Without FILE, the job's own recipes are run. No request is made, and the job is not changed.
     The exit code is 1 if a step fails.

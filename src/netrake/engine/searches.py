@@ -21,7 +21,7 @@ from netrake.settings import Settings
 _CALLS = f"SELECT * FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~' AND +root = ? AND ways != x'90'"
 _READ_RESULTS = f"""SELECT keyword, rank, r.url, engines, title, snippet FROM results AS r
     CROSS JOIN inputs AS i ON source = ? AND i.place = r.url CROSS JOIN addresses AS a ON a.id = address
-    WHERE keyword = ? AND state IN ({State.READ:d}, {State.MOVED:d}, {State.LISTED:d}, {State.FILED:d})"""
+    WHERE keyword = ? AND state != {State.SKIPPED:d}"""
 _TOO_SLOW = Problem("timeout", "it had not answered when the search ended", True)
 
 Feed = Callable[[int, str, Hit, int], None]  # the search's number and words, a result, and the guard's classes
@@ -72,7 +72,7 @@ class Searches:
         self.finished.append(Ranking(words, hits, counts, troubles, self._choice.left_out))
 
     def _keep(self, number: int, words: str, fused: list[Hit]) -> None:
-        """A result that a later run ranks out keeps its row if it was read, so that its pages keep their keyword."""
+        """A result that a later run ranks out keeps its row if the job still has it, so that its pages keep their keyword."""
         run = self._store.run
         read = {row[2]: row for row in run(_READ_RESULTS, (-1 - number, words)).fetchall()}
         rows = read | {

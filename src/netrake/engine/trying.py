@@ -11,13 +11,13 @@ from typing import Any
 import msgspec
 
 from netrake.engine.shelf import book_of
-from netrake.engine.visit import unpack_kept
 from netrake.errors import NetrakeError, NothingRead, UsageError
 from netrake.fetch import heads
 from netrake.fetch.exchange import Head
 from netrake.job.addresses import by_key, landing
 from netrake.job.database import connect, explained
 from netrake.job.folder import Folder
+from netrake.job.packing import unpack_kept
 from netrake.job.steps import kept_steps
 from netrake.reasons import Problem
 from netrake.recipes.book import Book

@@ -9,6 +9,7 @@ from netrake.job.addresses import CALL, TWIN, Address, State
 from netrake.job.changes import CHANGED, GONE, NEW, SAME
 from netrake.job.database import set_fact
 from netrake.job.packing import pack_ways
+from netrake.job.steps import retire_calls
 from netrake.job.store import Store, Taken
 from netrake.read.differences import Difference, differences
 from netrake.reasons import FILTERED
@@ -109,6 +110,7 @@ class Updating:
 
     def finish(self) -> None:
         """What a local folder no longer lists is gone."""
+        retire_calls(self._store)
         sql = """SELECT id FROM files CROSS JOIN addresses ON id = address
             WHERE reason = 'unreached' AND site = ''"""
         for (number,) in self._db.execute(sql).fetchall():

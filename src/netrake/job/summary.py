@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from netrake.errors import NeedsYou, NothingRead
-from netrake.job.addresses import State
+from netrake.job.addresses import CALL, State
 from netrake.job.database import fact
 from netrake.job.export import Exported
 from netrake.job.folder import shown
@@ -64,7 +64,7 @@ class Summary:
     is_update: bool = False
     has_list: bool = False
     listed: bool = False  # the files were only listed
-    steps: int = 0  # a recipe's requests that were answered and read
+    steps: int | None = None  # a recipe's requests that were answered and read, if the job has any
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
 
     def require_success(self) -> None:
@@ -107,8 +107,9 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         status, job = self.status, self.job
-        read = [counted(status.pages, "page")] * bool(status.pages or not self.steps)
-        read += [counted(self.steps, "recipe step")] * bool((self.steps and self.table == "files") or not read)
+        by_recipe = self.steps is not None and self.table == "files"
+        read = [counted(status.pages, "page")] * bool(status.pages or not by_recipe)
+        read += [counted(self.steps or 0, "recipe step")] * by_recipe
         counts = f"{' and '.join(read)} read, {status.skipped:,} skipped, {status.failed:,} failed"
         if self.table == "files":
             files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
@@ -202,8 +203,10 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
     return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
 
 
-def steps_of(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM steps JOIN addresses ON id = address WHERE status").fetchone()[0])
+def steps_of(db: sqlite3.Connection) -> int | None:
+    sql = f"SELECT sum(state = ? AND status NOT NULL) FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~'"
+    steps: int | None = db.execute(sql, (int(State.LISTED),)).fetchone()[0]
+    return steps
 
 
 def modes(db: sqlite3.Connection) -> list[str]:

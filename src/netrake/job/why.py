@@ -5,6 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from netrake.job.addresses import BARE, CALL, TWIN, Address, State, by_id, by_key, hops
 from netrake.job.database import fact
@@ -61,7 +62,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Why:
 
     *_, end = path = list(hops(db, address))
     state = _STATES.get(State(end.state), "queued")
-    chain, redirects = _chain(db, address), [hop.url for hop in path[1:]]
+    chain, redirects = _chain(db, address), [to.url for hop, to in pairwise(path) if hop.reason != "recipe"]
     if address.reason == TWIN:
         return Why(address.url, state, None, f"it is the same page as {end.url}", "", chain)
     if state in ("skipped", "failed"):

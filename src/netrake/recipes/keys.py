@@ -31,8 +31,10 @@ def save_key(name: str, value: str, hosts: Iterable[str] = ()) -> Secret:
     """Without hosts, a key is for those of the shipped recipe that uses it."""
     usual = _usual(name)
     key = Secret(value.strip(), list(hosts) or usual.hosts)
-    if not KEY_NAME.fullmatch(name) or not key.value:
-        raise UsageError("a key needs a value, and a name of small letters, digits and dashes")
+    if not KEY_NAME.fullmatch(name):
+        raise UsageError("a key needs a name of small letters, digits and dashes")
+    if not key.value:
+        raise UsageError("a key needs a value; type or paste it at the prompt, or pipe it in")
     if usual.address and (key.hosts or not web_address(key.value)):
         raise UsageError(f"{name} is an address, such as http://localhost:8080, with no password and no hosts")
     if not key.hosts and not web_address(key.value):

@@ -3,6 +3,7 @@
 import re
 
 from netrake.errors import UsageError
+from netrake.recipes.book import shipped_book
 from netrake.recipes.config import config_folder, drop_entry, read_table, write_table
 from netrake.recipes.format import NAME, CallRule, Recipe, ResultRule, Step
 from netrake.scope.address import credentials_in, name_of, origin_of, parse_typed, split
@@ -42,7 +43,9 @@ def engine_at(address: str, name: str | None = None) -> Recipe:
 
 def save_engine(address: str, name: str | None = None) -> Recipe:
     """It replaces any engine of its name."""
-    engine = engine_at(address, name)
+    engine, shipped = engine_at(address, name), shipped_book()
+    if engine.name in shipped and shipped[engine.name].kind != "engine":
+        raise UsageError(f"{engine.name} is the name of a site's recipe; give the engine another")
     write_table(_FILE, read_table(_FILE, str) | {engine.name: address.strip()})
     return engine
 

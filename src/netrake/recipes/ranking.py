@@ -31,9 +31,7 @@ class Ranking:
 
     def lines(self) -> Iterator[str]:
         gave = [f"{name} {count}" for name, count in self.counts.items() if count or name not in self.troubles]
-        yield f"{counted(len(self.hits), 'result')} for '{self.words}'" + (
-            f", from {', '.join(gave)}." if gave else "."
-        )
+        yield f"{counted(len(self.hits), 'result')} for '{self.words}'" + f" ({', '.join(gave)})" * bool(gave) + "."
         yield from (f"  {name}: {trouble.message} ({trouble.code})" for name, trouble in self.troubles.items())
 
     def require_answer(self) -> None:
