@@ -17,6 +17,7 @@ from netrake.recipes.searching import search_call
 from netrake.searching import ask_engines
 
 ENGINES = [engine.name for engine in SHIPPED.engines]
+DRAWN = ["google", "yandex"]
 ONE_PAGE = {"seznam", "privacywall", "fastbot", "mwmbl", "exa", "tavily"}
 NO_SNIPPETS = {"naver", "seznam", "privacywall", "hackernews", "stackoverflow", "exa"}
 # How these show that nothing matches is not known, so their empty page cannot be told from a changed one.
@@ -24,15 +25,10 @@ NO_MARKER = "yahoo brave mojeek startpage sogou 360 naver seznam privacywall res
 NO_MARKER += "searchmysite reloado fastbot startsiden".split()
 
 
-def ask_all(words, **settings):
-    """A job in which every engine is asked."""
-    return crawled("job", search=words, engine=ENGINES, accept=ENGINES, retries=0, **settings)
-
-
 def test_every_engine_gives_plain_links_to_its_last_page_without_advertisements(browser, web):
     save_keys(*SHIPPED.engines)
     web.own["en.wikipedia.org"] = lambda request: request.path.startswith("/wiki/") and "<title>Heron</title>"
-    job = ask_all("grey heron & 'friends' é")
+    job = crawled("job", search="grey heron & 'friends' é", engine=ENGINES, accept=ENGINES)
     assert failures(job) == []
     given = {name: [] for name in ENGINES}
     for trial in try_recipe(Folder(job.path)):
@@ -55,10 +51,13 @@ def test_every_engine_gives_plain_links_to_its_last_page_without_advertisements(
         ("nothing", "recipe_found_nothing", NO_MARKER),
     ],
 )
-def test_an_engine_s_trouble_is_never_an_empty_success(words, code, names, browser):
+def test_an_engine_s_trouble_is_never_an_empty_success(words, code, names):
     save_keys(*SHIPPED.engines)
-    ranking = completed(ask_engines(words, {"engine": ENGINES, "accept": ENGINES, "retries": 0, "delay": 0}))
-    assert {name: trouble.code for name, trouble in ranking.troubles.items()} == dict.fromkeys(names, code)
+    plain = [name for name in ENGINES if name not in DRAWN]
+    ranking = completed(ask_engines(words, {"engine": plain, "accept": plain, "retries": 0, "delay": 0}))
+    codes = {name: trouble.code for name, trouble in ranking.troubles.items()}
+    codes |= {name: found for name in DRAWN for found in search(name, words).codes}  # with no browser to start
+    assert codes == dict.fromkeys(names, code)
     assert not ranking
 
 

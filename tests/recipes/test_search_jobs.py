@@ -135,9 +135,10 @@ def test_only_the_user_s_own_engine_opens_a_private_class_and_only_its_own(web):
     assert (sorted(urls(job, "pages")), urls(job, "skipped")) == (inside[::2], inside[1:2])
 
 
-def test_results_get_none_of_the_user_s_headers(web):
-    crawled("job", search="heron", engine="mwmbl", header="X-Secret: ours")
-    assert len(web.requests) == 4 and not any("x-secret" in request.headers for request in web.requests)
+def test_the_user_s_headers_go_to_their_own_engine_and_to_no_other_or_result(web):
+    web.own["find.example"] = listing(*SIX)
+    assert crawled("job", search="heron", engine=["mwmbl", MINE], header="X-Secret: ours").status().pages == 6
+    assert [request.host for request in web.requests if "x-secret" in request.headers] == ["find.example"]
 
 
 def test_an_own_engine_that_robots_txt_closes_needs_consent_for_its_host(web):

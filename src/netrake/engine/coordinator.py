@@ -28,6 +28,7 @@ from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
+from netrake.scope.address import site_of, split
 from netrake.scope.gathering import Gathering
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ class Coordinator:
         if choice and self.steps:
             from netrake.engine import searches
 
+            for origin in (engine.own for engine in choice.engines if engine.own and settings.engine):
+                credentials.trust(origin + "/", site_of(split(origin + "/")[1]), None, False)  # the user named it
             feed = self._feeder.feed_result if follow else None
             self.searches = searches.Searches(store, self.steps, settings, choice, feed)
         self._settling = settling = Settling(

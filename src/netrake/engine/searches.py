@@ -72,7 +72,7 @@ class Searches:
         self.finished.append(Ranking(words, hits, counts, troubles, self._choice.left_out))
 
     def _keep(self, number: int, words: str, fused: list[Hit]) -> None:
-        """A result that a later run ranks out keeps its row if the job still has it, so that its pages keep their keyword."""
+        """A result that a later run ranks out stays while the job has it, so that its pages keep their keyword."""
         run = self._store.run
         read = {row[2]: row for row in run(_READ_RESULTS, (-1 - number, words)).fetchall()}
         rows = read | {
