@@ -15,10 +15,10 @@ NGINX = """
 daemon off; master_process off; pid {run}/nginx.pid; error_log {run}/error.log;
 events {{ worker_connections 1024; }}
 http {{
-    log_format plain '$status $request_uri'; access_log {run}/access.log plain buffer=256k flush=100ms;
+    log_format plain '$status $request_uri $msec'; access_log {run}/access.log plain buffer=256k flush=100ms;
     default_type text/html; sendfile on; keepalive_requests 1000000; {more}
     types {{ image/jpeg jpg; application/octet-stream bin; }}
-    server {{ {listen} root {site}; location = / {{ rewrite ^ /index.html break; }} }}
+    server {{ {listen} root {site}; location = / {{ rewrite ^ /index.html break; }} {inside} }}
 }}
 """
 
@@ -30,7 +30,7 @@ def serving(site, run, more="", hosts=1):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     listen = " ".join(f"listen 127.0.0.{number + 1}:{port};" for number in range(hosts))
-    (run / "nginx.conf").write_text(NGINX.format(run=run, listen=listen, site=site, more=more))
+    (run / "nginx.conf").write_text(NGINX.format(run=run, listen=listen, site=site, more=more, inside=inside))
     server = subprocess.Popen(["nginx", "-c", run / "nginx.conf", "-e", run / "error.log"])
     try:
         time.sleep(0.3)
