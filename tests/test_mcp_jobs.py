@@ -64,6 +64,14 @@ def test_a_download_puts_its_files_under_the_folder_of_jobs(call, tmp_path):
     assert Path(status["folder"], row["path"]).read_bytes() == PICTURE
 
 
+def test_the_same_call_on_a_finished_job_asks_again(call):
+    with Site({"/": [page("Old"), page("New")]}) as site:
+        for title in ("Old", "New"):
+            call("start_job", job="news", urls=[site.url()], fields={"name": "h1"})
+            assert call("job_status", job="news", wait=30)["state"] == "done"
+            assert call("job_rows", job="news", columns=["name"])["rows"] == [{"name": title}]
+
+
 def test_paging_gives_every_row_once_under_the_cap(call, tmp_path):
     links = [f"/{'long-' * 40}{number}" for number in range(400)]
     text = "<title>Text</title><article><p>" + "Leaves fall on the lawn, and we rake them up. " * 3000

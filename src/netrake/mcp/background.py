@@ -17,6 +17,7 @@ from netrake.job.folder import Folder
 from netrake.job.job import Job
 from netrake.job.summary import Summary
 from netrake.scope.address import name_of, parse_typed, split, without_credentials
+from netrake.settings import Settings, changed, checked
 
 NAME = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # no dot and no slash, so it is never a path
 MOST_RUNNING = 8
@@ -86,7 +87,8 @@ class Background:
     def _opening(
         self, name: str, urls: Sequence[str], given: Mapping[str, Any]
     ) -> AbstractContextManager[opening.OpenJob]:
-        folder, given = self._folder(name), {**given, **self._settings, "sign_in": False, "show_page": "never"}
+        folder, asked = self._folder(name), checked(given)
+        given = {**asked, **self._settings, "sign_in": False, "show_page": "never"}
         if not folder.toml.exists():
             if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
                 raise UsageError(f"The name {name} is taken by something that is not a job. Give another `job`.")
@@ -96,7 +98,10 @@ class Background:
         same = stored.get("untrusted_sources") and stored.get("download", False) == given["download"]
         if not same or stored.get("sources") != tuple(without_credentials(url.strip()) for url in urls):
             raise UsageError(f"{name} is another job. To go on with it, give its `urls` and `kind`; or use a new name.")
-        return opening.resume(folder, given, retry_failed=False)
+        # As at the command line, the same call on a finished job never hands back old data as new.
+        before = Settings(**stored)
+        update = changed(before, asked) == before and Job(folder.path).status().state == "done"
+        return opening.resume(folder, given, False, update)
 
     def _folder(self, name: str) -> Folder:
         path = self._home / name

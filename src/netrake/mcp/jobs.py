@@ -63,7 +63,8 @@ class StartJob(Tool):
     at once with its name. Follow it with job_status, and read it with job_rows.
 
     It follows links under each address, obeys robots.txt, and takes about a second for each page of a site. To go on
-    with a stopped job, call again with its `job`, `urls` and `kind`, and with a higher limit if it met one.
+    with a stopped job, call again with its `job`, `urls` and `kind`, and with a higher limit if it met one. The same
+    call on a finished job asks for its pages again, and the table `changes` says what differs.
     """
 
     name = "start_job"
