@@ -24,8 +24,11 @@ http {{
 
 
 @contextmanager
-def serving(site, run, more="", hosts=1):
-    """Gives the first address. The others, from 127.0.0.2 on, have the same port."""
+def serving(site, run, more="", hosts=1, inside=""):
+    """Gives the first address. The others, from 127.0.0.2 on, have the same port.
+
+    `more` goes into nginx's http block, and `inside` into its server block.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

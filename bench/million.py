@@ -25,9 +25,10 @@ def locations(digits):
         anchors = "".join(f'<li><a href="/p/{link}">Item {link}</a></li>' for link in links)
         return f"return 200 '<!doctype html><title>Item $a$b$c</title><h1>Item $a$b$c</h1><ul>{anchors}</ul>';"
 
+    siblings, children, elsewhere = "$a${{b}}{}", "$a$b${{c}}{}", "${{c}}{}$b"
     return f"""
-        location ~ "^/p/(?<a>\\d)(?<b>\\d{{{digits - 2}}})(?<c>\\d)$" {{ {page("$a${{b}}{}", "$c{}$b")} }}
-        location ~ "^/p/(?<a>\\d?)(?<b>\\d*?)(?<c>\\d?)$" {{ {page("$a$b${{c}}{}", "$c{}$b")} }}
+        location ~ "^/p/(?<a>\\d)(?<b>\\d{{{digits - 2}}})(?<c>\\d)$" {{ {page(siblings, elsewhere)} }}
+        location ~ "^/p/(?<a>\\d?)(?<b>\\d*?)(?<c>\\d?)$" {{ {page(children, elsewhere)} }}
     """
 
 

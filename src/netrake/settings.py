@@ -148,7 +148,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     delay: Annotated[Seconds, About(MANNERS, "The pause between requests to one site.", "SECONDS")] = 1.0
     per_site: Annotated[Positive, About(MANNERS, "Requests to one site at a time.", "N")] = 1
-    concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 256
+    concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 600
     file_concurrency: Annotated[Positive, About(MANNERS, "Files fetched at a time, over all sites.", "N")] = 8
     run_delay: Annotated[Seconds, About(MANNERS, "The pause between any two requests of a run.", "SECONDS")] = 0
     ignore_robots: Annotated[bool, About(MANNERS, "For your own sites: disregard robots.txt and nofollow.")] = False

@@ -15,6 +15,7 @@ from netrake.engine.credentials import Credentials
 from netrake.engine.drawing import Drawing
 from netrake.engine.frontier import Entry, Frontier, Line
 from netrake.engine.gate import Gate
+from netrake.engine.loop import most_sockets
 from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Purpose, Visit
 from netrake.engine.pace import Pace, SitePace
@@ -53,6 +54,8 @@ class Dispatch:
         self._drawing = Drawing(settings, store, gate, credentials, note)
         self.flights: dict[int, Flight] = {}
         self.parked = self._clearance.parked
+        self._concurrency = int(min(settings.concurrency, most_sockets()))
+        self._most_kept_alive = min(MOST_KEPT_ALIVE, most_sockets() / 3)
         self._numbers = count(1)
         self._now = 0.0
         # A download goes on past its last page, to that page's files.
@@ -82,7 +85,7 @@ class Dispatch:
     def step(self, now: float) -> Visit | bool:
         """A visit to make; True if an address was dealt with in some other way; False if nothing can be done now."""
         flying = len(self.flights)
-        if flying >= self._settings.concurrency or self.is_full(flying) or now < self._pace.not_before:
+        if flying >= self._concurrency or self.is_full(flying) or now < self._pace.not_before:
             return False
         self._now = now
         entry = self._frontier.take(self._has_slot)
@@ -124,7 +127,7 @@ class Dispatch:
         address, site, url = entry.address, entry.line.site, entry.url
         method = entry.method if purpose is Purpose.CHECK else "GET"
         headers = self._credentials.headers_for(url, origin, site) if site else None
-        request = Request(url, opens, headers, method, len(self._frontier.lines) <= MOST_KEPT_ALIVE)
+        request = Request(url, opens, headers, method, len(self._frontier.lines) <= self._most_kept_alive)
         visit = Visit(next(self._numbers), request, purpose)
         visit.draw = self._drawing.order(entry, purpose)
         if entry.step:
@@ -235,7 +238,9 @@ class Dispatch:
     def _errand_retries(self, entry: Entry, outcome: Outcome) -> int:
         if self._follow and self._gate.has_answered(entry.origin):
             return 3 * self._settings.retries  # a site that was up gets half a minute to come back
-        return 0 if entry.hasty and not outcome.connected else self._settings.retries
+        # A long list has sites that take a connection and never answer, and each would hold the job up twice.
+        is_mute = outcome.connected and not outcome.status and outcome.problem and outcome.problem.code == "timeout"
+        return 0 if is_mute or (entry.hasty and not outcome.connected) else self._settings.retries
 
     def _has_slot(self, line: Line) -> bool:
         pace = self._pace.of(line.site, self._now)
@@ -244,7 +249,7 @@ class Dispatch:
         # No site may hold the slots that the others need.
         flying = self._pace.flying(pace)
         return flying < self._pace.slots(pace) and (
-            not flying or flying * len(self._frontier.lines) < self._settings.concurrency
+            not flying or flying * len(self._frontier.lines) < self._concurrency
         )
 
     def _wanted(self, address: Address) -> tuple[Purpose, int]:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 from collections.abc import Coroutine
+from math import inf
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -16,6 +17,16 @@ def tune_process() -> None:
     gc.enable()
     # Once it has freed a block this large, glibc stops handing each page's memory back to the system (mallopt(3)).
     bytes(8 << 20)
+
+
+def most_sockets() -> float:
+    """What the limit on open files leaves for requests, beside idle connections, the job's files and look-ups."""
+    if sys.platform == "win32":
+        return inf
+    import resource
+
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return inf if soft == resource.RLIM_INFINITY else max(0.7 * soft - 100, 4)
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
