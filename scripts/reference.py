@@ -25,6 +25,7 @@ Data goes to stdout, and progress and messages go to stderr.
 | 0 | Something was read, and the run finished or met a limit that you set. Some addresses may have failed |
 | 1 | Nothing could be read, `download` found no file, or the job cannot go on for now |
 | 2 | The call is wrong |
+| 3 | Only you can go on: a consent, a key or a sign-in is missing |
 | 130 | Interrupted. A job can be resumed |"""
 
 VALUES = """\
