@@ -1,4 +1,4 @@
-"""Crawl one generated site of a million pages, then time what a user does with a job of that size.
+"""Crawl one generated site of a million pages, stopping half way, then time what a user does with a job of that size.
 
     python bench/million.py site --digits 6     # 5 gives a tenth of the pages
     python bench/million.py list                # a list of a million lines: how soon fetching starts
@@ -32,6 +32,11 @@ def locations(digits):
     """
 
 
+def served(run):
+    """When each page was served."""
+    return [float(line.split()[2]) for line in (run / "access.log").open() if line.startswith("200 /p/")]
+
+
 def timed(label, *arguments, cwd):
     wall, _, megabytes = measure(["netrake", *arguments], cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     print(f"{label:24}{wall:8.2f} s {megabytes:6.0f} MB")
@@ -39,8 +44,12 @@ def timed(label, *arguments, cwd):
 
 def site(run, digits):
     with serving(run, run, inside=locations(digits)) as url:
-        wall, cpu, megabytes = measure(["netrake", "crawl", url + "p/", *QUICK], cwd=run)
-        times = [float(line.split()[2]) for line in (run / "access.log").open() if line.startswith("200 /p/")]
+        half = measure(["netrake", "crawl", url + "p/", "--max-pages", str(10**digits // 2), *QUICK], cwd=run)
+        resumed = time.time()
+        rest = measure(["netrake", "resume", "job", "-q", "--max-pages", "unlimited"], cwd=run)
+        wall, cpu, megabytes = half[0] + rest[0], half[1] + rest[1], max(half[2], rest[2])
+        time.sleep(0.3)
+        times = served(run)
         tenth = len(times) // 10
         first, last = tenth / (times[tenth] - times[0]), tenth / (times[-1] - times[-tenth])
         size = sum(file.stat().st_size for file in (run / "job").iterdir())
@@ -49,7 +58,8 @@ def site(run, digits):
         print(f"{size / len(times):,.0f} bytes on disk for a page")
         timed("status", "status", "job", cwd=run)
         timed("why", "why", "job", f"{url}p/{'7' * digits}", cwd=run)
-        timed("resume", "resume", "job", cwd=run)
+        timed("resume, finished", "resume", "job", cwd=run)
+        print(f"{'resume, half way':24}{next(each for each in times if each > resumed) - resumed:8.2f} s to a page")
         for name in ("pages.jsonl", "pages.csv", "pages.parquet", "pages.xlsx", "pages.warc.gz"):
             timed(f"export {name}", "export", "job", "-o", name, cwd=run)
             (run / name).unlink()
@@ -60,7 +70,7 @@ def long_list(run):
         (run / "list.txt").write_text("".join(f"{url}p/{number:06}\n" for number in range(1_000_000)))
         started = time.time()
         measure(["netrake", "crawl", "--from", "list.txt", "--max-time", "10", *QUICK], cwd=run)
-    times = [float(line.split()[2]) for line in (run / "access.log").open() if line.startswith("200 /p/")]
+    times = served(run)
     print(f"first page after {times[0] - started:.2f} s; {len(times):,} pages in the first 10 s")
 
 
