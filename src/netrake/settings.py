@@ -148,7 +148,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     delay: Annotated[Seconds, About(MANNERS, "The pause between requests to one site.", "SECONDS")] = 1.0
     per_site: Annotated[Positive, About(MANNERS, "Requests to one site at a time.", "N")] = 1
-    concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 256
+    concurrency: Annotated[Positive, About(MANNERS, "Requests at a time, over all sites.", "N")] = 600
     file_concurrency: Annotated[Positive, About(MANNERS, "Files fetched at a time, over all sites.", "N")] = 8
     run_delay: Annotated[Seconds, About(MANNERS, "The pause between any two requests of a run.", "SECONDS")] = 0
     ignore_robots: Annotated[bool, About(MANNERS, "For your own sites: disregard robots.txt and nofollow.")] = False
@@ -304,7 +304,10 @@ def _convert(setting: Setting, value: Any) -> Any:
         if setting.name == "header" and isinstance(value, Mapping):
             value = [f"{name}: {text}" for name, text in value.items()]
         items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
-        return tuple(_convert(setting._replace(kind=str), item) for item in items)
+        texts = [_convert(setting._replace(kind=str), item) for item in items]
+        if setting.name in ("engine", "accept"):  # an engine's address may hold commas of its own
+            texts = [part.strip() for text in texts for part in ([text] if "/" in text else text.split(","))]
+        return tuple(texts)
 
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     if setting.name == "columns" and isinstance(plain, list | tuple):

@@ -28,6 +28,7 @@ from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
+from netrake.scope.address import site_of, split
 from netrake.scope.gathering import Gathering
 
 if TYPE_CHECKING:
@@ -61,11 +62,14 @@ class Coordinator:
         self.searches: Searches | None = None
         if book:
             self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, gathering, book, note)
-        if choice and self._walk.steps:
+        self.steps = self._walk.steps
+        if choice and self.steps:
             from netrake.engine import searches
 
+            for origin in (engine.own for engine in choice.engines if engine.own and settings.engine):
+                credentials.trust(origin + "/", site_of(split(origin + "/")[1]), None, False)  # the user named it
             feed = self._feeder.feed_result if follow else None
-            self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
+            self.searches = searches.Searches(store, self.steps, settings, choice, feed)
         self._settling = settling = Settling(
             store, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
         )

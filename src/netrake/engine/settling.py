@@ -11,6 +11,7 @@ from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in
 from netrake.job.addresses import TWIN, Address, State, hops
+from netrake.job.steps import call_of
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
@@ -31,6 +32,7 @@ class Settling:
         self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store)
         self.updating = updating
         self.needs: dict[str, str] = {}  # what the user must do, by site
+        self.halted: set[str] = set()  # the sites that are asked nothing more until then
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
 
@@ -117,8 +119,10 @@ class Settling:
         refusal = self._reach.has_narrowed and self._reach.excluded(address.url)
         return Problem(*refusal) if refusal else None
 
-    def need(self, site: str, message: str) -> None:
+    def need(self, site: str, message: str, halts: bool = True) -> None:
         """Only the user can help this site on."""
+        if halts:
+            self.halted.add(site)
         if site not in self.needs:
             self.needs[site] = message
             self._note(f"needs you: {message}")
@@ -126,14 +130,14 @@ class Settling:
     def for_the_user(self, address: Address, problem: Problem) -> None:
         """A root's recipe waits for the user. An engine or an image host is one among many, and only fails."""
         if any(way.zone.mode == RECIPE for way in address.ways):
-            self.need(address.site, problem.message)
+            self.need(address.site, problem.message, problem.code == "sign_in_required")
             self._store.settle(address, State.PARKED)
         else:
             self.problem(address, problem, 0)
 
     def _step(self, address: Address, outcome: Outcome, retries: int, steps: Steps) -> None:
         if outcome.step and outcome.step.location and address.redirects >= MOST_REDIRECTS:
-            outcome.problem = Problem("too_many_redirects", f"more than {MOST_REDIRECTS} redirects")
+            outcome.problem = Problem("too_many_redirects", f"{call_of(address.key).label}: its redirects never end")
         if outcome.step:
             steps.settle(address, outcome)
         if outcome.problem and outcome.problem.code == "sign_in_required":

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from netrake.errors import NeedsYou, NothingRead
-from netrake.job.addresses import State
+from netrake.job.addresses import CALL, State
 from netrake.job.database import fact
 from netrake.job.export import Exported
 from netrake.job.folder import shown
@@ -64,6 +64,7 @@ class Summary:
     is_update: bool = False
     has_list: bool = False
     listed: bool = False  # the files were only listed
+    steps: int | None = None  # a recipe's requests that were answered and read, if the job has any
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
 
     def require_success(self) -> None:
@@ -106,7 +107,10 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         status, job = self.status, self.job
-        counts = f"{counted(status.pages, 'page')} read, {status.skipped:,} skipped, {status.failed:,} failed"
+        by_recipe = self.steps is not None and self.table == "files"
+        read = [counted(status.pages, "page")] * bool(status.pages or not by_recipe)
+        read += [counted(self.steps or 0, "recipe step")] * by_recipe
+        counts = f"{' and '.join(read)} read, {status.skipped:,} skipped, {status.failed:,} failed"
         if self.table == "files":
             files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
             counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
@@ -159,6 +163,8 @@ class Summary:
             steps.append((f"{resume} {self.left_out[0].flags}", "take the largest group left out"))
         if self.found and not self.exported:
             steps.append((f"netrake export {job} -o {self.table}.xlsx", f"a row for each {self.table[:-1]}"))
+        if any(tally.reason.startswith("recipe_") for tally in self.failed):
+            steps.append((f"netrake recipe try {job}", "what each step found"))
         if self.status.failed:
             steps.append(
                 (f"netrake export {job} --table failed -o failed.xlsx", "each failure, and the page that links it")
@@ -197,9 +203,16 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
     return [Tally(*row[:4]) for row in db.execute(sql, (int(state),))]
 
 
+def steps_of(db: sqlite3.Connection) -> int | None:
+    sql = f"SELECT sum(state = ? AND status NOT NULL) FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~'"
+    steps: int | None = db.execute(sql, (int(State.LISTED),)).fetchone()[0]
+    return steps
+
+
 def modes(db: sqlite3.Connection) -> list[str]:
     """A line on the modes that a download chose for its roots."""
-    chosen = db.execute("SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'").fetchall()
+    sql = "SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'"
+    chosen = [row for row in db.execute(sql) if not row[0].startswith("recipe ")]
     said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
     return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
 
