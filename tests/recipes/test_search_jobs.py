@@ -5,6 +5,7 @@ import json
 
 import pytest
 from helpers import command, crawled, downloaded, refusal, running, wait_for
+from mcp_client import in_process
 from server import Answer, page
 from standin_engines import CLOUDFLARE, result
 from standin_parts import as_json
@@ -158,3 +159,14 @@ def test_a_saved_engine_is_asked_by_default_until_it_is_forgotten(web):
     assert web.to("find.example")[0].given == {"q": "heron", "in": "a,b"}
     assert command("recipe", "engine", "mine", "--forget").returncode == 0
     assert "No engine named mine" in refusal(command("recipe", "engine", "mine", "--forget"))
+
+
+def test_the_mcp_tool_gives_the_ranking_and_takes_engines_by_name_alone(web, tmp_path):
+    web.own["api.qwant.com"] = CLOUDFLARE
+    with in_process(tmp_path, allow_private=False) as call:
+        answer = call("search", words="heron", results=2, engines=["wiby", "qwant"])
+        assert "engines" in call.refused("search", words="heron", engines=[MINE])
+        nothing = call("search", words="heron", engines=["qwant"])
+    assert [(each["url"], each["engines"]) for each in answer["results"]] == [(url, ["wiby"]) for url in SIX[:2]]
+    assert list(answer["troubles"]) == ["qwant"]
+    assert (nothing["ok"], nothing["error"]["code"]) == (False, "no_engine_answered")

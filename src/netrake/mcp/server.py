@@ -22,13 +22,14 @@ from netrake.mcp.cap import Json
 from netrake.mcp.extract_many import ExtractMany
 from netrake.mcp.jobs import JobRows, JobStatus, StartJob, StopJob
 from netrake.mcp.read_page import ReadPage
+from netrake.mcp.search import Search
 from netrake.mcp.tool import Desk, Tool, failure, schema_of
 from netrake.reasons import Problem
 from netrake.settings import MANNERS, Settings, checked, described, full_path, names_in
 from netrake.version import VERSION
 
 TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (ExtractMany, ReadPage, StartJob, JobStatus, StopJob, JobRows)
+    tool.name: tool for tool in (ExtractMany, ReadPage, Search, StartJob, JobStatus, StopJob, JobRows)
 }
 TIME_BUDGET = 60
 
