@@ -114,7 +114,7 @@ def _scratch(stack: ExitStack) -> Path:
 
 
 def _make_folder(settings: Settings, temporary: bool, stack: ExitStack) -> Folder:
-    name = settings.output or (_scratch(stack) / "job" if temporary else _default_name(settings))
+    name = settings.output or (_scratch(stack) / "job" if temporary else default_name(settings))
     folder = Folder(Path(name).absolute())
     if folder.path.is_file() or folder.path.name.lower().endswith(FORMATS):
         raise UsageError(
@@ -238,7 +238,7 @@ def _read_cookies(settings: Settings) -> dict[str, bytes]:
     return {site: jar.dump() for site, jar in read_cookies_file(Path(settings.cookies)).items()}
 
 
-def _default_name(settings: Settings) -> str:
+def default_name(settings: Settings) -> str:
     """The suffix keeps the folder for example.com from being taken as a source the next time."""
     if not settings.sources and not settings.lists:
         name = settings.search[0]

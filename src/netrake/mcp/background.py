@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from netrake.engine.run import Run
 from netrake.engine.stream import to_the_end
 from netrake.errors import JobError, UsageError
 from netrake.job.folder import Folder
+from netrake.job.home import free_name, jobs_in
 from netrake.job.job import Job
 from netrake.job.summary import Summary
 from netrake.scope.address import name_of, parse_typed, split, without_credentials
@@ -37,9 +37,8 @@ class Background:
 
     def names(self) -> list[str]:
         """Those last written to come first."""
-        found = [path for path in self._home.glob("*/job.toml") if re.fullmatch(NAME, path.parent.name)]
-        found = [path for path in found if not path.parent.is_symlink()]
-        return [path.parent.name for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
+        paths = (folder.path for folder in jobs_in(self._home))
+        return [path.name for path in paths if re.fullmatch(NAME, path.name) and not path.is_symlink()]
 
     def job(self, name: str) -> Job:
         folder = self._folder(name)
@@ -111,8 +110,7 @@ class Background:
 
     def _free_name(self, host: str) -> str:
         stem = re.sub(r"[^a-z0-9]+", "-", host.removeprefix("www."))[:50].strip("-") or "job"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        return next(name for name in names if not (self._home / name).exists())
+        return free_name(self._home, stem)
 
 
 def _host_of(url: str) -> str:

@@ -23,13 +23,13 @@ def load_keys() -> dict[str, Secret]:
         if variable.startswith(_PREFIX) and not variable.endswith("_HOSTS") and value.strip():
             name = variable.removeprefix(_PREFIX).lower().replace("_", "-")
             stated = os.environ.get(f"{variable}_HOSTS", "").replace(",", " ").split()
-            keys[name] = Secret(value.strip(), stated or (keys[name] if name in keys else _usual(name)).hosts)
+            keys[name] = Secret(value.strip(), stated or (keys[name] if name in keys else usual_key(name)).hosts)
     return keys
 
 
 def save_key(name: str, value: str, hosts: Iterable[str] = ()) -> Secret:
     """Without hosts, a key is for those of the shipped recipe that uses it."""
-    usual = _usual(name)
+    usual = usual_key(name)
     key = Secret(value.strip(), list(hosts) or usual.hosts)
     if not KEY_NAME.fullmatch(name):
         raise UsageError("a key needs a name of small letters, digits and dashes")
@@ -48,7 +48,7 @@ def save_key(name: str, value: str, hosts: Iterable[str] = ()) -> Secret:
 
 def what_to_enter(name: str, hosts: Collection[str]) -> str:
     """Raises UsageError before the user has typed a key that could not be saved."""
-    if usual := _usual(name).get:
+    if usual := usual_key(name).get:
         return usual
     keys = {each: key for recipe in load_book() for each, key in recipe.keys.items()}
     if hosts or (name in keys and keys[name].address):
@@ -70,7 +70,7 @@ def variable_of(name: str) -> str:
     return _PREFIX + name.upper().replace("-", "_")
 
 
-def _usual(name: str) -> Key:
+def usual_key(name: str) -> Key:
     """Only a shipped recipe is trusted to say where a key belongs."""
     return next((recipe.keys[name] for recipe in shipped_book() if name in recipe.keys), Key(get=""))
 
