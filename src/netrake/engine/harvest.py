@@ -70,11 +70,14 @@ class Harvest:
             self._note(f"{address.url}: {taken.note}")
 
     def _folders(self, address: Address) -> list[str]:
-        if address.site:
-            return folders_for(address.url)
-        top, folder = path_of(address.root.rpartition("/")[0]), path_of(address.url).parent
-        parts = [top.name, *folder.relative_to(top).parts] if folder.is_relative_to(top) else []
-        return [safe_part(part) for part in parts if part]
+        return folders_for(address.url) if address.site else local_folders(address.url, address.root)
+
+
+def local_folders(url: str, root: str) -> list[str]:
+    """Where --keep-folders files a local file: its root's folder, and those below."""
+    top, folder = path_of(root.rpartition("/")[0]), path_of(url).parent
+    parts = [top.name, *folder.relative_to(top).parts] if folder.is_relative_to(top) else []
+    return [safe_part(part) for part in parts if part]
 
 
 def _as_file(address: Address) -> Way:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -15,10 +15,10 @@ from netrake.errors import NetrakeError, NothingRead, UsageError
 from netrake.fetch import heads
 from netrake.fetch.exchange import Head
 from netrake.job.addresses import by_key, landing
-from netrake.job.database import connect, explained
+from netrake.job.database import reading
 from netrake.job.folder import Folder
 from netrake.job.packing import unpack_kept
-from netrake.job.steps import kept_steps
+from netrake.job.steps import RECIPE_IN_KEY, kept_steps
 from netrake.reasons import Problem
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, StepResult
@@ -60,13 +60,16 @@ class Trial:
         result = self.result
         yield f"{self.number}. {self.call.label}, {self.url}"
         yield f"   {result.described().removeprefix(f'{self.call.label}: ')}"
-        found = chain(
+        yield from (f"     {line.rstrip()}" for line in islice(self.finds(), SHOWN_FINDS))
+
+    def finds(self) -> Iterator[str]:
+        result = self.result
+        return chain(
             (f"{file.url}  {file.name or ''}" for file in result.files),
             (f"{each.url}  {each.title}" for each in result.results),
             result.links,
             (f"step {each.call.step}, page {each.call.page}  {each.call.url}" for each in result.calls),
         )
-        yield from (f"     {line.rstrip()}" for line in islice(found, SHOWN_FINDS))
 
 
 def try_recipe(folder: Folder, recipe: Recipe | str | None = None) -> Iterator[Trial]:
@@ -76,13 +79,29 @@ def try_recipe(folder: Folder, recipe: Recipe | str | None = None) -> Iterator[T
     recipe = parse_recipe(recipe) if isinstance(recipe, str) else recipe
     book = Book([recipe]) if recipe else book_of(settings)
     number, others = 0, set[str]()
-    with explained(folder.path), closing(connect(folder.database)) as db:
+    with reading(folder.database) as db:
         for number, read in enumerate(chain(_steps(db, book, others), _pages(db, book, settings)), 1):
             yield Trial(number, *read)
     if not number:
         which = f"the recipe {recipe.name}" if recipe else "a recipe"
         has = f"It has answers to {', '.join(sorted(others))}." if others else "Crawl one of its pages first."
         raise NothingRead(f"{folder.name} has kept no answer to {which}, and no page that its addresses match. {has}")
+
+
+def try_on_some(folder: Folder, recipe: Recipe, most: int) -> list[Trial]:
+    """For an editor: the first answers that failed in the job, and as many others. Each is numbered as its address."""
+    sql = f"""SELECT id FROM steps CROSS JOIN addresses ON id = address
+        WHERE {RECIPE_IN_KEY} = ? AND (reason IS NULL) = ? AND head NOT NULL ORDER BY address LIMIT ?"""
+    with reading(folder.database) as db:
+        numbers = sorted(number for good in (0, 1) for (number,) in db.execute(sql, (recipe.name, good, most)))
+        kept = (next(kept_steps(db, number)) for number in numbers)
+        trials = [
+            Trial(number, call, url, _read(recipe, call, url, head, body), head, body)
+            for number, call, url, head, body in kept
+        ]
+    if not trials:
+        raise NothingRead(f"{folder.name} has kept no answer to the recipe {recipe.name}. Keep its name as it was.")
+    return trials
 
 
 class Report:

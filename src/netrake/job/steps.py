@@ -12,6 +12,8 @@ from netrake.job.packing import unpack_body
 from netrake.job.store import Store
 from netrake.recipes.calls import Call, StepResult
 
+RECIPE_IN_KEY = f"json_extract(substr(key, {len(CALL) + 1}), '$[0].recipe')"  # in SQL
+
 
 class KeptStep(NamedTuple):
     address: int
@@ -35,11 +37,11 @@ def store_step(store: Store, address: Address, result: StepResult, head: bytes |
     store.run("INSERT OR REPLACE INTO steps VALUES (NULL, ?, ?, ?, ?)", row)
 
 
-def kept_steps(db: sqlite3.Connection) -> Iterator[KeptStep]:
-    """One at a time, so that the caller may write in between."""
+def kept_steps(db: sqlite3.Connection, first: int = 1) -> Iterator[KeptStep]:
+    """From the address numbered `first` on. One at a time, so that the caller may write in between."""
     sql = """SELECT id, key, url, head, body FROM steps CROSS JOIN addresses ON id = address
         WHERE address > ? AND head IS NOT NULL ORDER BY address LIMIT 1"""
-    number = 0
+    number = first - 1
     while row := db.execute(sql, (number,)).fetchone():
         number, key, url, head, body = row
         yield KeptStep(number, call_of(key), url, head_from(head), unpack_body(body))
