@@ -11,6 +11,7 @@ from netrake.cli.flags import SettingsCommand, given, is_for_fetching, quiet
 from netrake.cli.messages import say, show
 from netrake.cli.recipes import recipe
 from netrake.cli.search import search
+from netrake.cli.ui import ui
 from netrake.version import VERSION
 
 _FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
@@ -251,5 +252,5 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
     run_loop(serve(server))
 
 
-for command in (search, recipe, doctor):
+for command in (ui, search, recipe, doctor):
     netrake.add_command(command)

@@ -1,0 +1,133 @@
+"""What there is to say of a job at a glance, whichever face ran it. Nothing here reads all of its rows."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from netrake.assist.forms import command_line, settings_in, shown_source, values_of
+from netrake.errors import NetrakeError
+from netrake.job import summary
+from netrake.job.addresses import State
+from netrake.job.changes import rounds
+from netrake.job.control import read_report
+from netrake.job.database import fact, reading
+from netrake.job.folder import Folder
+from netrake.reasons import REASONS
+from netrake.settings import Settings
+
+JOURNAL_BYTES = 50_000
+_LIMITS = ("--max-pages", "--max-pages-per-root", "--max-files")
+
+
+def glance(folder: Folder) -> dict[str, Any]:
+    """For a list of jobs, in which a damaged one does not hide the others."""
+    facts: dict[str, Any] = {"name": folder.path.name, "path": str(folder.path)}
+    try:
+        folder.require()
+        running, settings = folder.is_running(), Settings(**folder.read_settings())
+        with reading(folder.database) as db:
+            facts |= vars(summary.status_of(db, running))
+            facts |= {"last_run": fact(db, "written"), "size": fact(db, "files", (0, 0))[1]}
+            ended = fact(db, "ended")
+    except NetrakeError as error:
+        return facts | {"state": "damaged", "problem": str(error)}
+    sources = [
+        *map(shown_source, settings.sources[:3]),
+        *(Path(name).name for name in settings.lists),
+        *settings.search,
+    ]
+    return facts | {
+        "sources": sources,
+        "more_sources": max(len(settings.sources) - 3, 0),
+        "download": settings.download,
+        "limit": ended if ended in _LIMITS else None,
+        "go_on": settings_in(f"{ended} unlimited") if ended in _LIMITS else {},  # what resuming must change
+    }
+
+
+def overview(folder: Folder) -> dict[str, Any]:
+    facts = glance(folder)
+    if facts["state"] == "damaged":
+        return facts
+    settings = Settings(**folder.read_settings())
+    with reading(folder.database) as db:
+        needs = list(dict.fromkeys(fact(db, "needs", {}).values())) if facts["state"] == "needs-you" else []
+        facts |= {
+            "table": fact(db, "reading", {}).get("table", "pages"),
+            "tables": list(_tables(db, settings)),
+            "has_kept_pages": _has_rows(db, "bodies"),
+            "has_steps": _has_rows(db, "steps"),
+            "recipe_failed": facts["failed"] > 0 and _has_failed_step(db),
+        }
+    report = read_report(folder)
+    fields_file = str(folder.fields) if folder.fields.is_file() else folder.fields.name
+    return facts | {
+        "listed": settings.list_only,
+        "needs": needs,
+        "needs_sign_in": any("sign-in" in need or "--cookies" in need for need in needs),
+        "to_accept": list(dict.fromkeys(re.findall(r"--accept ([\w.:-]*\w)", " ".join([*needs, report.problem])))),
+        "report": report,
+        "excluded": settings.exclude,
+        "command": command_line(values_of(settings) | {"output": str(folder.path)}, fields_file),
+    }
+
+
+def _tables(db: sqlite3.Connection, settings: Settings) -> Iterator[str]:
+    """The tables of results that this job may have rows in."""
+    yield from ["files"] * settings.download
+    yield from ["records"] * bool(fact(db, "reading", {}).get("records"))
+    yield "pages"
+    yield from ["inputs"] * bool(settings.lists) + ["results"] * bool(settings.search) + ["changes"] * bool(rounds(db))
+    yield "links"
+    yield from ["redirects"] * bool(fact(db, "counts", [0] * len(State))[State.MOVED])
+
+
+def _has_rows(db: sqlite3.Connection, table: str) -> bool:
+    return bool(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone())
+
+
+def _has_failed_step(db: sqlite3.Connection) -> bool:
+    sql = """SELECT 1 FROM failures CROSS JOIN steps USING (address) CROSS JOIN addresses ON id = address
+        WHERE reason IN ('recipe_found_nothing', 'recipe_error') LIMIT 1"""
+    return _has_rows(db, "steps") and bool(db.execute(sql).fetchone())
+
+
+def form_values(folder: Folder) -> dict[str, Any]:
+    """The job's settings, to change them or to begin a job like it. A list that is gone is taken from its copy."""
+    settings = Settings(**folder.read_settings())
+    values = values_of(settings)
+    if settings.lists:
+        named = enumerate(settings.lists)
+        values["lists"] = [name if Path(name).is_file() else str(folder.list_copy(number)) for number, name in named]
+    return values
+
+
+def not_taken(folder: Folder) -> list[dict[str, Any]]:
+    """Failures and then skips, by reason."""
+    with reading(folder.database) as db:
+        counts = fact(db, "counts", [0] * len(State))
+        return [
+            {"table": table, "column": column, **tally._asdict(), **REASONS[tally.reason]._asdict()}
+            for table, column, state in (("failed", "code", State.FAILED), ("skipped", "reason", State.SKIPPED))
+            for tally in (summary.tallies(db, state) if counts[state] else ())
+        ]
+
+
+def left_out(folder: Folder) -> list[dict[str, Any]]:
+    """The largest parts of the site that the job passed by, each with the settings that would take it."""
+    with reading(folder.database) as db:
+        return [{**group._asdict(), "settings": settings_in(group.flags)} for group in summary.left_out(db)]
+
+
+def journal(folder: Folder) -> dict[str, Any]:
+    """Its last lines, as time and text, the newest first."""
+    try:
+        with folder.journal.open("rb") as file:
+            start = file.seek(max(file.seek(0, os.SEEK_END) - JOURNAL_BYTES, 0))
+            lines = file.read().decode(errors="replace").splitlines()[bool(start) :]
+    except FileNotFoundError:
+        start, lines = 0, []
+    return {"lines": [line.partition(" ")[::2] for line in reversed(lines)], "is_whole": not start}

@@ -1,0 +1,161 @@
+// A new job: its sources, then only the questions that those raise. Each answer sets the same values as the full form.
+import { baseName, call, capital, go, html, jobLink, keep, useCall, useEffect, useKept, useState } from "../lib.js";
+import { Action, Choices, Command, Problem, Tick, Upload } from "../parts/basics.js";
+import { Browse } from "../parts/browse.js";
+import { Engines, Wishes } from "../parts/recipes.js";
+import { changed, linesOf, Settings, toggled } from "../parts/settings.js";
+
+const WAYS = [["sources", "Addresses"], ["search", "Keywords"], ["lists", "A list"], ["folder", "A folder"]];
+const WANTS = [
+  [false, "Data", "A spreadsheet, with a row for each page or item"],
+  [true, "Files", "A folder of pictures, documents or other files"],
+];
+const MODES = [
+  ["page", "Just this page", "The files on it, and nothing further"],
+  ["gallery", "Gallery or album", "The full pictures of a set, from all its pages"],
+  ["forum", "Forum thread", "The attachments and pictures in one topic's posts"],
+  ["site", "The whole site, or a part of it", "The files on each page that it reaches"],
+];
+const READING = {
+  induce: "The rows of listings and tables",
+  records: "What pages declare, such as products",
+  markdown: "Each page's main text",
+};
+
+const Question = ({ title, children }) => html`<fieldset class="question"><legend>${title}</legend>${children}</fieldset>`;
+
+function Sources({ values, change, advice }) {
+  const [way, setWay] = useState(WAYS.find(([name]) => values[name])?.[0] ?? "sources");
+  const name = way === "folder" ? "sources" : way;
+  const add = (path) => change({ [name]: toggled(values[name], path, true) });
+  const lines = (label, placeholder) => html`<textarea aria-label=${label} placeholder=${placeholder} spellcheck=${false}
+    rows=${Math.min((values[name]?.length ?? 1) + 1, 8)} value=${values[name]?.join("\n") ?? ""}
+    aria-invalid=${Boolean(advice?.problems[name])} onInput=${(event) => change({ [name]: linesOf(event.target.value) })} />`;
+  const drop = (path) => change({ [name]: values[name].length > 1 ? toggled(values[name], path, false) : undefined });
+  const chips = values[name]?.filter(Boolean).map((path) => html`<span class="chip" key=${path}>
+    ${way === "lists" ? baseName(path) : path}
+    <button class="quiet" aria-label="Remove ${baseName(path)}" onClick=${() => drop(path)}>×</button>
+  </span>`);
+  const label = (each, text) => (values[each] && each !== name ? `${text} •` : text);
+  return html`<${Question} title="Where does it start?">
+    <${Choices} name="way" look="segments" options=${WAYS.map(([each, text]) => [each, label(each, text)])} value=${way}
+      set=${setWay} />
+    ${way === "sources" && lines("Addresses", "https://example.com/blog/\nOne on each line. Ranges such as page[1-20].html work too.")}
+    ${way === "search" && lines("Keywords", "Words to search the web for. Each line is one search.")}
+    ${way === "lists" && html`
+      <div class="row wraps"><${Upload} set=${add}>Upload a list<//>${chips}</div>
+      <small>A text, CSV or Excel file. netrake finds the column of addresses, and gives your other columns back.</small>
+      ${(advice?.list_columns.length > 1 || advice?.problems.lists || values.column) && html`<label class="row">
+        Column of addresses
+        <input type="text" class="short" list="columns" placeholder="Found by itself" value=${values.column ?? ""}
+          onInput=${(event) => change({ column: event.target.value || undefined })} />
+        <datalist id="columns">${advice.list_columns.map((each) => html`<option value=${each} />`)}</datalist>
+      </label>`}`}
+    ${way === "folder" && html`
+      <div class="row wraps"><${Browse} title="Choose a folder" set=${add}>Browse for a folder<//>${chips}</div>
+      <small>Its saved pages are read, or its files are copied. The folder itself is never changed.</small>`}
+    <${Problem} text=${advice?.problems[name]} />
+  <//>`;
+}
+
+function Areas({ areas, values, change, follows }) {
+  const own = (values.also ?? []).filter((pattern) => !areas.some((area) => area.also === pattern));
+  const fits = (area) => area.scope === (values.scope ?? null) && (!area.also || values.also?.includes(area.also));
+  function set(index) {
+    const also = [...(areas[index].also ? [areas[index].also] : []), ...own];
+    change({ scope: areas[index].scope ?? undefined, also: also.length ? also : undefined });
+  }
+  const options = areas.map((area, index) => [index, area.pattern || area.label, area.pattern && area.label]);
+  return html`<${Question} title="Where may this go?">
+    <${Choices} name="area" look=${areas[0].pattern ? "lines patterns" : "lines"} options=${options}
+      value=${areas.findLastIndex(fits)} set=${set} />
+    <${Tick} checked=${follows} set=${(isOn) => change({ external: isOn ? "follow" : undefined })}>
+      Also visit the other sites that it links to, as for a directory
+    <//>
+  <//>`;
+}
+
+function Questions({ about, values, change, advice }) {
+  const flag = (name) => (isOn) => change({ [name]: isOn || undefined });
+  const asksMode = values.download && advice.asks_mode;
+  const types = values.types ?? (values.name ? [] : ["pictures"]);
+  const hasAreas = advice.areas.length > 0 && (!values.download || values.mode === "site");
+  return html`
+    ${advice.engines.length > 0 && html`<${Question} title="Which search engines?">
+      <${Engines} engines=${advice.engines} values=${values} change=${change} />
+    <//>`}
+    <${Question} title="What do you want from it?">
+      <${Choices} name="want" options=${WANTS} value=${Boolean(values.download)} set=${(download) => change({ download })} />
+      ${!values.download && html`<div class="row wraps ticks">
+        ${Object.entries(READING).map(([name, text]) => html`<${Tick} checked=${values[name]} set=${flag(name)}>${text}<//>`)}
+      </div>
+      <small>Titles, meta tags, prices and dates always come. You can click your own columns together afterwards.</small>`}
+    <//>
+    ${advice.wishes.length > 0 && html`<${Question} title=${advice.engines.length ? "What they ask of you" : "netrake knows this site"}>
+      ${advice.wishes.map((each) => html`<${Wishes} key=${each.name} wishes=${each} values=${values} change=${change} />`)}
+    <//>`}
+    ${asksMode && html`<${Question} title="Where do the files come from?">
+      <${Choices} name="mode" options=${MODES} value=${values.mode} set=${(mode) => change({ mode })} />
+    <//>`}
+    ${values.download && html`<${Question} title="Which files?">
+      <div class="row wraps ticks">
+        ${about.kinds.map((kind) => html`<${Tick} checked=${types.includes(kind) || types.includes("all")}
+          set=${(isOn) => change({ types: toggled(types.includes("all") ? about.kinds : types, kind, isOn) })}>
+          ${capital(kind)}
+        <//>`)}
+      </div>
+    <//>`}
+    ${hasAreas && html`<${Areas} areas=${advice.areas} values=${values} change=${change} follows=${values.external === "follow"} />`}
+    ${advice.on_the_web && html`<div class="stack tight">
+      <${Tick} checked=${values.sign_in} set=${flag("sign_in")} disabled=${advice.no_window && !values.sign_in}>
+        I need to sign in first
+      <//>
+      ${values.sign_in && html`<small>A window opens at the start. Sign in there, and press Continue in its corner.</small>`}
+      ${advice.no_window && html`<div class="row wraps">
+        <small title=${advice.no_window}>No window can open here. Sign in with your own browser, and export its cookies.</small>
+        <${Upload} set=${(cookies) => change({ cookies })}>${values.cookies ? baseName(values.cookies) : "Upload cookies.txt"}<//>
+      </div>`}
+    </div>`}
+  `;
+}
+
+export function Wizard({ about }) {
+  const [values, setValues] = useKept("wizard", {});
+  const [refusal, setRefusal] = useState("");
+  const { data: advice, error, isFresh } = useCall("advise", { values }, { wait: 150 });
+  function change(changes) {
+    setRefusal("");
+    setValues((before) => changed(before, changes));
+  }
+  useEffect(() => {
+    if (advice?.known_to.length && values.download === undefined) change({ download: true });
+  }, [advice]);
+
+  const hasSources = ["sources", "search", "lists"].some((name) => values[name]?.some((line) => line.trim()));
+  const problems = advice?.problems ?? {};
+  const obstacle = error || Object.values(problems)[0] || advice?.unanswered;
+  async function start() {
+    const path = await call("start", { values });
+    keep("wizard", {});
+    go(jobLink(path));
+  }
+  return html`<div class="wizard stack loose">
+    <h1>New job</h1>
+    <div class="card padded stack loose">
+      <${Sources} values=${values} change=${change} advice=${hasSources ? advice : null} />
+      ${hasSources && advice && html`<${Questions} about=${about} values=${values} change=${change} advice=${advice} />`}
+    </div>
+    ${hasSources && advice && html`
+      <details class="card padded">
+        <summary>All settings</summary>
+        <${Settings} about=${about} values=${values} change=${change} problems=${problems} />
+      </details>
+      <${Command} text=${advice.command} />
+      <div class="starting row apart">
+        ${refusal || !advice.unanswered || obstacle !== advice.unanswered
+          ? html`<${Problem} text=${refusal || obstacle} />`
+          : html`<p class="faint">${obstacle}</p>`}
+        <${Action} class="primary large" disabled=${isFresh && Boolean(obstacle)} run=${start} onError=${setRefusal}>Start<//>
+      </div>`}
+  </div>`;
+}
