@@ -30,6 +30,8 @@ class Connection(Struct, frozen=True):
     insecure: bool = False
     ca_file: str | None = None
     resolve: dict[str, str] = {}  # name to IP address, in place of a look-up
+    closed: int = 0  # the `Network` classes that stay closed whatever a request opens
+    certificates: str | None = None  # the text of `ca_file`, for a machine that lacks the file
 
 
 class Request(Struct, array_like=True, gc=False):

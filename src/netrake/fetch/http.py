@@ -85,10 +85,11 @@ class HttpFetcher:
     def _send(self, attempt: Attempt, url: URL) -> "aiohttp.client._RequestContextManager":
         request, proxy = attempt.request, attempt.proxy
         headers = request.headers if request.keep_alive else {**(request.headers or {}), "Connection": "close"}
+        opens = request.opens & ~self._connection.closed
         if proxy is None:
-            session = self._session(request.opens)
+            session = self._session(opens)
             return session.request(request.method, url, headers=headers, data=request.body, allow_redirects=False)
-        if closed := network_of_name(attempt.name) & ~request.opens:
+        if closed := network_of_name(attempt.name) & ~opens:
             raise refusal(attempt.name, closed)
         if url.scheme == "http":  # https goes through a tunnel, where the site would read these
             headers = {**(headers or {}), **proxy.headers}
@@ -131,7 +132,9 @@ def _tls(connection: Connection) -> ssl.SSLContext | bool:
         return not connection.insecure
     context = ssl.create_default_context()
     try:
-        context.load_verify_locations(connection.ca_file)
+        context.load_verify_locations(
+            None if connection.certificates else connection.ca_file, None, connection.certificates
+        )
     except OSError as error:
         raise UsageError(f"cannot read certificates from {connection.ca_file}: give --ca-file a PEM file") from error
     return context

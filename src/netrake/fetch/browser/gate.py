@@ -24,6 +24,7 @@ _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 class Gate:
     def __init__(self, connection: Connection) -> None:
         self._names, self._proxies = Names(connection.resolve), Proxies(connection.proxy)
+        self._closed = connection.closed
         self._expected: dict[tuple[str, int], tuple[str, int]] = {}  # name and port, to scheme and `opens`
         self._news = asyncio.Event()
         self._tunnels: set[asyncio.Task[None]] = set()
@@ -76,6 +77,7 @@ class Gate:
     async def _connect(self, host: str, port: int, near: asyncio.StreamWriter) -> _Streams | None:
         name = host.strip("[]")
         scheme, opens = self._expected[name, port]
+        opens &= ~self._closed
         if proxy := self._proxies.choose(scheme, f"{host}:{port}"):
             if network_of_name(name) & ~opens:
                 return None
