@@ -69,6 +69,10 @@ class Crew:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._server: asyncio.Server | None = None
 
+    def is_ready(self) -> bool:
+        """Whether a visit would start at once. One that had to wait would leave outside its site's pace."""
+        return True
+
     def submit(self, visit: Visit) -> None:
         worker = min(self.workers, key=lambda each: len(each.open), default=None)
         if worker and not visit.draw and len(worker.open) <= OWN_WEIGHT * len(self._own):
@@ -83,12 +87,15 @@ class Crew:
         self.done(outcome)
 
     async def hire(self, count: int) -> None:
-        """Start workers. They call back over loopback, the one channel that is asynchronous on every system."""
-        self._server = await asyncio.get_running_loop().create_server(lambda: _Worker(self).channel, "127.0.0.1", 0)
+        await self._start("netrake.engine.worker", count, lambda: _Worker(self).channel)
+
+    async def _start(self, module: str, count: int, answer: Callable[[], Channel]) -> None:
+        """Start processes. They call back over loopback, the one channel that is asynchronous on every system."""
+        self._server = await asyncio.get_running_loop().create_server(answer, "127.0.0.1", 0)
         port = self._server.sockets[0].getsockname()[1]
         for _ in range(count):
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "netrake.engine.worker"],
+                [sys.executable, "-P", "-m", module],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
