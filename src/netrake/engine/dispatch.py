@@ -8,6 +8,7 @@ from functools import reduce
 from itertools import count
 from operator import or_
 from pathlib import Path
+from random import random
 from typing import NamedTuple
 
 from netrake.engine.clearance import Clearance, long_hold
@@ -31,6 +32,7 @@ from netrake.text import duration
 
 FAILURES_BEFORE_DOUBT = 5  # in a row, before robots.txt is asked whether the whole site is down
 WORTH_A_TRY = 100_000  # bytes; a file that keeps gaining this much is asked for until it is whole
+FREE_LOSSES = 5  # of one address with its actor; after that, the page itself may be what ends them
 MOST_KEPT_ALIVE = 200  # with more sites than this, idle connections would use up the open files
 
 
@@ -158,6 +160,12 @@ class Dispatch:
                 self._frontier.again(self._files_waiting.popleft())
         if outcome.disk_error:
             raise OSError(*outcome.disk_error)
+        if outcome.lost and entry.losses < FREE_LOSSES:
+            if address:
+                self._clearance.landed(entry, visit.purpose, False)
+            entry.losses += 1
+            self._frontier.again(entry, entry.losses * random())  # apart from the others that were lost with it
+            return
         if outcome.cookies:
             self._credentials.take_cookies(entry.url, line.site, outcome.cookies)
         if outcome.retry_after and (outcome.location or status in SLOW_DOWN):

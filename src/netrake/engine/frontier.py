@@ -38,6 +38,7 @@ class Entry:
     url: str
     address: Address | None
     tries: int = 0
+    losses: int = 0  # visits whose actor ended
     method: str = "HEAD"  # for a check
     cause: Problem | None = None  # for a bare name, the most telling failure of its spellings so far
     as_file: bool = False  # its last answer showed that it is one

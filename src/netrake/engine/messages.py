@@ -160,6 +160,8 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     text: str | None = None  # see `Brief.prints_text`
     ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be
     gained: int = 0  # bytes that a failed try added to a file that can be resumed
+    lost: bool = False  # its actor ended, which says nothing about the page
+    page_to_save: bytes | None = None  # the bytes of `file`, from a machine that does not have the job's disk
     disk_error: tuple[int, str] | None = None  # the job cannot go on
 
     def opened(self, opens: int) -> int:

@@ -33,11 +33,11 @@ _SCRIPT = re.compile(rb"<\0?s\0?c\0?r|\sonload\s*=", re.IGNORECASE)  # also in U
 
 
 class Visitor:
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, taking: type[Taker] = Taker) -> None:
         self.brief = brief
         self._http: HttpFetcher | None = None
         self._drawer: Drawer | None = None
-        self._taker = Taker(brief.downloading, brief.wanted.markdown, brief.respect_tdm) if brief.downloading else None
+        self.taker = taking(brief.downloading, brief.wanted.markdown, brief.respect_tdm) if brief.downloading else None
 
     async def visit(self, visit: Visit) -> Outcome:
         outcome = Outcome(visit.number)
@@ -71,8 +71,8 @@ class Visitor:
 
     async def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
         url, started = visit.request.url, time.perf_counter()
-        if self._taker and visit.take and (visit.purpose is Purpose.FILE or is_file(url)):
-            await self._taker.copy(visit, visit.take, outcome)
+        if self.taker and visit.take and (visit.purpose is Purpose.FILE or is_file(url)):
+            await self.taker.copy(visit, visit.take, outcome)
             return
         checking = visit.purpose is Purpose.CHECK
         body = read_file(url, None if checking else visit.within, None if checking else self.brief.max_page_size)
@@ -88,7 +88,7 @@ class Visitor:
             from netrake.fetch.http import HttpFetcher  # a tenth of a second that local files do not need
 
             self._http = HttpFetcher(self.brief.connection)
-        partial = await self._taker.prepare(visit) if self._taker else None
+        partial = await self.taker.prepare(visit) if self.taker else None
         started = time.perf_counter()
         answer = await self._http.open(visit.request)
         head = answer.head
@@ -100,8 +100,8 @@ class Visitor:
                 await answer.discard()
             elif visit.step:
                 await self._read_step(visit, visit.step, outcome, answer)
-            elif self._taker and partial and await _is_file(visit, answer, partial):
-                await self._taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
+            elif self.taker and partial and await _is_file(visit, answer, partial):
+                await self.taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
             elif head.status >= 300:
                 await self._refused(visit, outcome, answer)
             elif visit.purpose is Purpose.POLICY:
@@ -174,11 +174,11 @@ class Visitor:
         read_body(self.brief, visit, outcome, head, body, seconds)
         if outcome.record and self.brief.keep_pages:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
-        if self._taker and visit.take:
+        if self.taker and visit.take:
             if outcome.record:
-                outcome.file = await self._taker.save_page(visit.take, visit.request.url, body)
+                outcome.file = await self.taker.save_page(visit.take, visit.request.url, body)
             elif outcome.other:
-                outcome.file = await self._taker.save(visit.take, visit.request.url, head, body)
+                outcome.file = await self.taker.save(visit.take, visit.request.url, head, body)
 
 
 async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
