@@ -86,7 +86,9 @@ class ExtractKeywords(_Reading, total=False):
     untrusted_sources: bool | None
     """For addresses that others chose: take only whole http(s) addresses, and only public ones."""
     workers: int | None
-    """Extra processes for a busy job. By default one for each further core."""
+    """Extra processes for a busy job, or Ray actors. By default one for each free core."""
+    ray: str | None
+    """Visit pages on a Ray cluster: its HOST:PORT, auto, or local to start one."""
     browser: Literal["auto", "yes", "no"] | None
     """Draw pages in Chromium. Auto does where that finds more."""
     browser_path: str | None

@@ -182,8 +182,12 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         About(NETWORK, "For addresses that others chose: take only whole http(s) addresses, and only public ones."),
     ] = False
     workers: Annotated[
-        Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
+        Count | None,
+        About(NETWORK, "Extra processes for a busy job, or Ray actors. By default one for each free core.", "N"),
     ] = None
+    ray: Annotated[
+        str, About(NETWORK, "Visit pages on a Ray cluster: its HOST:PORT, auto, or local to start one.", "ADDRESS")
+    ] = "no"
 
     browser: Annotated[
         Literal["auto", "yes", "no"], About(BROWSER, "Draw pages in Chromium. Auto does where that finds more.", "WHEN")

@@ -1,9 +1,11 @@
 """Refusing a wrong call before a folder is made or a request is sent."""
 
 import ipaddress
+import re
 import ssl
 from collections.abc import Sequence
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
@@ -55,6 +57,8 @@ def check(settings: Settings) -> Brief:
     downloading = _downloading(settings, Reach(settings))
     parse_headers(settings.header)
     check_proxy(settings.proxy)
+    if settings.ray != "no":
+        _check_ray(settings)
     resolve = dict(map(_name_and_address, settings.resolve))
     connection = Connection(
         settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
@@ -94,6 +98,18 @@ def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
     if settings.list_only and settings.markdown:
         raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
     return Downloading(Gathering(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)
+
+
+def _check_ray(settings: Settings) -> None:
+    port = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", settings.ray, re.ASCII)
+    if settings.ray not in ("local", "auto") and not (port and 0 < int(port[1]) < 65536):
+        raise UsageError(
+            f"--ray takes the HOST:PORT that `ray start --head` printed, or auto, local or no, not {settings.ray!r}."
+        )
+    if settings.workers == 0:
+        raise UsageError("With --ray, --workers is the number of actors. Give 1 or more, or leave it out.")
+    if find_spec("ray") is None:
+        raise UsageError("Ray is not installed. Run pip install 'netrake[ray]', or give --ray no.")
 
 
 def _check_export(export: Export, settings: Settings) -> None:
