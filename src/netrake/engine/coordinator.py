@@ -72,7 +72,12 @@ class Coordinator:
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
         )
-        self._crew = Crew(job.brief, self._came_back)
+        if settings.ray == "no":
+            self._crew = Crew(job.brief, self._came_back)
+        else:
+            from netrake.engine.cluster import Cluster
+
+            self._crew = Cluster(job.brief, self._came_back, settings.ray, settings.workers, note)
         self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
         self._feeding: Iterator[None] | None = self._feeder.feed()
         self._judging: Iterator[None] | None = None
@@ -166,8 +171,8 @@ class Coordinator:
 
     def _send(self) -> bool:
         """Start every visit that may start. True if there is more to do at once."""
-        until = time.monotonic() + SLICE
-        while not self.paused and (step := self._dispatch.step(now := time.monotonic())):
+        until, may_send = time.monotonic() + SLICE, self._crew.is_ready() and not self.paused
+        while may_send and (step := self._dispatch.step(now := time.monotonic())):
             if isinstance(step, Visit):
                 self._crew.submit(step)
                 if self._settings.run_delay:
