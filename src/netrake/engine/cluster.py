@@ -49,6 +49,8 @@ class _Actor:
 
 
 class Cluster(Crew):
+    driver = "netrake.engine.ray_driver"
+
     def __init__(
         self, brief: Brief, done: Callable[[Outcome], None], address: str, actors: int | None,
         note: Callable[[str], None],
@@ -70,7 +72,7 @@ class Cluster(Crew):
     def is_ready(self) -> bool:
         """The first call starts the driver. Raises JobError if the cluster cannot be used."""
         if self._starting is None:
-            self._starting = asyncio.create_task(self._start("netrake.engine.ray_driver", 1, self._answer))
+            self._starting = asyncio.create_task(self._start(self.driver, 1, self._answer))
         if self._starting.done():
             self._starting.result()
         if self._has_begun and self._actors and not self._failure:
