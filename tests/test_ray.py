@@ -22,7 +22,7 @@ from helpers import command, crawled, downloaded, has_ended, paths, reasons, ref
 from server import Answer, Site, page
 
 import netrake
-from netrake.engine import dispatch
+from netrake.engine import cluster, dispatch
 from netrake.engine.checks import check
 from netrake.engine.cluster import Cluster
 from netrake.engine.far_visits import FarVisits, machine
@@ -30,6 +30,7 @@ from netrake.engine.messages import Outcome, Purpose, Take, Visit
 from netrake.engine.workers import Crew
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import ANY_NETWORK, Request
+from netrake.fetch.guard import network_of_name
 from netrake.reasons import Problem
 from netrake.settings import Settings
 
@@ -135,9 +136,11 @@ def test_a_download_is_written_by_the_job_and_its_pages_are_drawn_by_actors(node
     assert shares(tmp_path / "job")["here"] == 2 + draws
 
 
-def test_loopback_is_that_of_the_job_and_never_that_of_another_machine(nodes, tmp_path):
+def test_loopback_is_that_of_the_job_and_never_that_of_another_machine(nodes, tmp_path, monkeypatch):
+    # The class of "localhost" then shows only when an actor looks it up, as that of a name in a hosts file does.
+    monkeypatch.setattr(cluster, "network_of_name", lambda name: 0 if name == "localhost" else network_of_name(name))
     with installed(nodes, {"__init__.py": ELSEWHERE}), Site(many(20)) as site:
-        pages = [f"http://localhost:{site.port}/", *(site.url(f"/{number}") for number in range(20))]
+        pages = [f"http://{host}:{site.port}/{number}" for host in ("localhost", site.host) for number in range(20)]
         job = crawled(tmp_path / "job", *pages, ray=nodes.address, per_site=8, browser="no")
     assert not reasons(job, "failed")
     assert shares(tmp_path / "job") == {nodes.head_id: len(site.log), nodes.second_id: 0}
@@ -177,7 +180,7 @@ def test_killed_actors_a_killed_node_and_a_killed_coordinator_lose_nothing_and_k
             left += family(process)
         wait_for(lambda: all(has_ended(each.pid) for each in left))
         times = [request.time for request in site.log]
-        assert command("resume", folder, "--ray", "no").returncode == 0
+        assert command("resume", folder, "--workers", 1).returncode == 0
     job = netrake.Job(folder)
     assert paths(job) == sorted(pages)
     assert journal(folder).count(" ended on Ray node") == 2
@@ -250,7 +253,8 @@ def test_an_address_that_does_not_answer_is_one_line(tmp_path):
     with socket.socket() as closed, Site(many(0)) as site:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        line = refusal(command("crawl", site.url(), "--ray", address, "-q", cwd=tmp_path), 1)
+        line = refusal(command("crawl", site.url(), "--ray", address, "-q", "-o", tmp_path), 1)
+        assert command("resume", tmp_path, "--ray", "no", "--delay", 0).returncode == 0
     assert f"No Ray cluster answers at {address}" in line
 
 

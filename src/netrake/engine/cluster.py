@@ -79,7 +79,7 @@ class Cluster(Crew):
             self._last_ready = time.monotonic()
             return True
         if any(process.poll() is not None for process in self._processes) and not self._channel:
-            self._fail(f"The Ray cluster at {self._order.address} is gone. Start it again.")
+            self._fail(f"The Ray cluster is gone (--ray {self._order.address}).")
         if time.monotonic() - self._last_ready > PATIENCE:
             self._fail(f"Ray has run no actor for {PATIENCE} seconds. Each needs a free CPU; see `ray status`.")
         if self._failure:

@@ -91,7 +91,7 @@ class Driver:
         except* Exception as errors:
             error = errors.exceptions[0]
             cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-            self.channel.send(Failed(f"{cause}." if isinstance(error, JobError) else f"Ray failed: {cause:.300}."))
+            self.channel.send(Failed(f"{cause}." if isinstance(error, JobError) else f"Ray failed: {cause:.800}."))
 
     async def close(self) -> None:
         """A browser that is only killed leaves its profile behind."""
