@@ -74,10 +74,10 @@ async def to_the_end(run: Run) -> Summary:
 def completed(work: Awaitable[T]) -> T:
     """The result of `work`, for a caller that cannot await it."""
 
-    async def once() -> AsyncGenerator[T, None]:
-        yield await work
+    async def once() -> AsyncGenerator[tuple[T], None]:
+        yield (await work,)  # None alone would mean the end
 
-    (result,) = blocking(once())
+    ((result,),) = blocking(once())
     return result
 
 
