@@ -12,7 +12,17 @@ from netrake.version import VERSION
 if TYPE_CHECKING:
     from netrake.settings import Setting
 
-_FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
+_FOR_EXTRACT = (
+    "browser",
+    "browser_path",
+    "lists",
+    "column",
+    "depth",
+    "only",
+    "exclude",
+    "ignore_case",
+    "max_page_size",
+)
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 
