@@ -76,6 +76,9 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
     """
     if url.startswith("file:"):
         return quote(unquote_to_bytes(url.partition("?")[0]), ":/")
+    if "#" in url:
+        address, _, route = url.partition("#")
+        return f"{normal_form(address, ignore_case)}#{route.lower() if ignore_case else route}"
     if "%" in url:
         url = _ESCAPE.sub(_normal_escape, url)
     if ignore_case:
