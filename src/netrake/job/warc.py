@@ -16,7 +16,7 @@ _COOKIES = (b"set-cookie", b"set-cookie2")
 def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> int:
     """Writes (url, unix time, raw head, de-chunked body) as records, and returns how many.
 
-    An empty head stands for a local file.
+    An empty head stands for a local file or a drawn page, which is not what any server sent.
     """
     from warcio.statusandheaders import StatusAndHeaders
     from warcio.warcwriter import WARCWriter
@@ -38,13 +38,19 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
                 "response" if head else "resource",
                 payload=io.BytesIO(body),
                 length=len(body),
-                warc_content_type="" if head else mimetypes.guess_type(url)[0] or "application/octet-stream",
+                warc_content_type="" if head else _type_of(url),
                 warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"},
                 http_headers=RawHead(_archived_head(head), []) if head else None,
             )
             writer.write_record(record)
             count += 1
     return count
+
+
+def _type_of(url: str) -> str:
+    if not url.startswith("file:"):
+        return "text/html; charset=utf-8"
+    return mimetypes.guess_type(url)[0] or "application/octet-stream"
 
 
 def _archived_head(head: bytes) -> bytes:
