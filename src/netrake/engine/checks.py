@@ -59,7 +59,8 @@ def check(settings: Settings) -> Brief:
     connection = Connection(
         settings.user_agent, settings.timeout, settings.proxy, settings.insecure, settings.ca_file, resolve
     )
-    if (settings.browser == "yes" or settings.browser_path) and (lack := why_no_browser(settings.browser_path)):
+    insists = settings.browser == "yes" or (settings.browser == "auto" and settings.browser_path)
+    if insists and (lack := why_no_browser(settings.browser_path)):
         raise UsageError(f"There is no browser: {lack}.")
     tabs = min(settings.concurrency, MOST_TABS)
     browsing = Browsing(

@@ -81,7 +81,8 @@ def _held(folder: Folder) -> Iterator[Store]:
 async def _read_again(store: Store, settings: Settings, kept: int, on_page: Callable[[int, int], None] | None) -> int:
     """Gives the number of pages that got a new reading."""
     outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
-    crew, visits, renewed = Crew(check(settings), outcomes.put_nowait), _visits(store, settings.respect_tdm), 0
+    brief = check(replace(settings, browser="no"))  # a drawn page was kept as it was drawn
+    crew, visits, renewed = Crew(brief, outcomes.put_nowait), _visits(store, settings.respect_tdm), 0
     try:
         if kept > WORTH_WORKERS and (workers := spare_cores() if settings.workers is None else settings.workers):
             await crew.hire(workers)
