@@ -6,7 +6,7 @@ for page in netrake.crawl("https://example.com/", depth=2):
 
 from importlib import import_module
 
-from netrake.errors import JobError, NetrakeError, NothingRead, UsageError
+from netrake.errors import JobError, NeedsYou, NetrakeError, NothingRead, UsageError
 from netrake.version import VERSION as __version__
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ __all__ = [
     "Fields",
     "Job",
     "JobError",
+    "NeedsYou",
     "NetrakeError",
     "NothingRead",
     "Page",
