@@ -33,6 +33,7 @@ SKIPS = {
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "trap": Reason("part of an endless run of addresses", "--ignore-traps follows them; set --max-pages too"),
     "sign_out": Reason("it would end the sign-in that you gave", "name it as a source to ask for it"),
+    "sign_in_form": Reason("a sign-in form, or a step on the way to one", "name it as a source to read it"),
     "no_sitemap": Reason("a sitemap was looked for there, and none came", "give the sitemap's address as a source"),
     "unreached": Reason("the job's present settings no longer lead to it", "resume with the earlier settings"),
     "mode": Reason("not part of the page, gallery or thread", "--mode site follows every link"),

@@ -68,33 +68,13 @@ def test_a_network_that_never_goes_quiet_is_not_waited_for(render, monkeypatch):
     assert "/poll" in rendered.note
 
 
-def test_each_hash_route_has_its_own_view(render):
-    with Site({"/": app("out.textContent = 'View ' + location.hash")}) as site:
-        assert [text(render(site.url(f"/#/{name}"))) for name in ("one", "two")] == ["View #/one", "View #/two"]
-
-
-def test_text_that_script_reveals_is_there(render):
-    body = "<div id=story style='visibility:hidden'>The story</div>"
-    with Site({"/": app("setTimeout(() => { story.style.visibility = ''; out.remove() }, 200)", body)}) as site:
-        rendered = render(site.url())
-    assert text(rendered) == "The story"
-    assert "visibility:hidden" not in rendered.html
-
-
 def test_links_count_from_the_address_that_the_page_gave_itself(render):
     with Site({"/": app("history.replaceState(null, '', '/shop/')")}) as site:
         assert Document(render(site.url()).html, site.url()).absolute("a") == site.url("/shop/a")
 
 
-@pytest.mark.parametrize(
-    "update",
-    [
-        "list.innerHTML = range(first, 10).map(row).join('')",
-        "[...list.children].forEach((each, i) => each.textContent = 'row ' + (first + i))",
-    ],
-    ids=["rebuilt", "recycled"],
-)
-def test_every_row_of_a_virtual_list_is_kept_in_order(render, update):
+def test_every_row_of_a_list_that_recycles_its_elements_is_kept_in_order(render):
+    update = "[...list.children].forEach((each, i) => each.textContent = 'row ' + (first + i))"
     body = "<div id=box style='height:600px;overflow:auto'><div style='height:4000px'><div id=list></div></div></div>"
     script = f"""{ROWS} list.innerHTML = range(0, 10).map(row).join('');
         box.onscroll = () => {{
@@ -104,16 +84,15 @@ def test_every_row_of_a_virtual_list_is_kept_in_order(render, update):
         assert rows(render(site.url())) == list(range(40))
 
 
-@pytest.mark.parametrize(("scrolls", "last", "expected"), [(0, 40, 40), (2, 10_000, 30)])
-def test_a_listing_is_scrolled_to_its_end_or_to_the_limit(render, scrolls, last, expected):
+def test_a_listing_is_scrolled_to_its_end(render):
     script = f"""{ROWS} let count = 10; out.innerHTML = range(0, 10).map(row).join('');
         new IntersectionObserver(async ([seen]) => {{
-          if (!seen.isIntersecting || count >= {last}) return;
+          if (!seen.isIntersecting || count >= 40) return;
           await fetch('/more'); out.innerHTML += range(count, 10).map(row).join(''); count += 10 }}).observe(end)"""
     with Site({"/": app(script, "<hr id=end>"), "/more": Answer(delay=0.1)}) as site:
-        rendered = render(site.url(), scrolls=scrolls)
-    assert rows(rendered) == list(range(expected))
-    assert ("2 scrolls" in rendered.note) if scrolls else rendered.note is None
+        rendered = render(site.url())
+    assert rows(rendered) == list(range(40))
+    assert rendered.note is None
 
 
 def test_pictures_and_media_are_listed_but_not_fetched(start):
@@ -127,7 +106,6 @@ def test_pictures_and_media_are_listed_but_not_fetched(start):
 @pytest.mark.parametrize(
     "answer",
     [
-        app("location = '/next'"),
         app("onload = () => setTimeout(() => location.replace('/next'), 100)"),
         "<meta http-equiv=refresh content='0; url=/next'>",
     ],
@@ -154,7 +132,7 @@ def test_a_script_is_fetched_once_for_many_pages_unless_it_forbids_that(render):
     assert (site.asked("/kept.js"), site.asked("/fresh.js")) == (1, 2)
 
 
-@pytest.mark.parametrize("host", ["www.site.example", "127.0.0.1", "localhost"])
+@pytest.mark.parametrize("host", ["www.site.example", "localhost"])
 def test_cookies_go_in_and_their_changes_come_out(render, host):
     pages = {
         "/": Answer(

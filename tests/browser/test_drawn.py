@@ -25,4 +25,4 @@ STORY = "<p>" + "A sentence of the story. " * 50
     ids=range(10),
 )
 def test_a_shell_is_told_from_a_page(html, expected):
-    assert looks_script_drawn(Document(html), html.count("<a ")) is expected
+    assert bool(looks_script_drawn(Document(html), html.count("<a "))) is expected

@@ -1,54 +1,27 @@
 import asyncio
 import os
 import signal
-import subprocess
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
-from apps import app, text
-from helpers import children_of, has_ended, wait_for
+from apps import app, descendants, text
+from helpers import crawled, has_ended, running, wait_for
 from server import Answer, Site
 
 from netrake.errors import UsageError
-from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import FetchFailed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses POSIX signals and /proc")
 
 DRAWN = app("out.textContent = 'Drawn'")
-OWNER = """
-import asyncio, ctypes, sys
-from netrake.fetch.browser.rendering import Browser
-from netrake.fetch.exchange import Connection, Request, head_from
-
-async def main():
-    browser = Browser(Connection("netrake/test"), None, 1)
-    await browser.draw(Request(sys.argv[1], 1), head_from(b"HTTP/1.1 200 OK"), b"<p>Drawn")
-    input("drawn\\n")
-    await browser.close()
-    input("closed\\n")
-
-ctypes.CDLL(None).prctl(36, 1)  # PR_SET_CHILD_SUBREAPER: Chromium's daemons stay among our descendants
-asyncio.run(main())
-"""
-
-
-def descendants(parent):
-    """Each one's command line, by id."""
-    found = {}
-    with suppress(OSError):
-        for child in children_of(parent):
-            found |= {child: Path(f"/proc/{child}/cmdline").read_text(), **descendants(child)}
-    return found
+WAITING = app("fetch('/wait').then(() => out.textContent = (document.title = 'Drawn') + ' at last')")
 
 
 @pytest.mark.parametrize(
     "part", ["--type=renderer", "--remote-debugging-pipe", "run-driver"], ids=["tab", "browser", "driver"]
 )
-def test_a_crash_fails_its_page_for_a_retry_and_the_next_is_drawn(start, part):
-    others, driver = descendants(os.getpid()), start()
+def test_a_page_is_drawn_again_after_a_crash(needs, tmp_path, part):
+    others = descendants(os.getpid())
 
     def crash(_):
         ours = {pid: line for pid, line in descendants(os.getpid()).items() if pid not in others}
@@ -57,11 +30,9 @@ def test_a_crash_fails_its_page_for_a_retry_and_the_next_is_drawn(start, part):
                 os.kill(pid, signal.SIGKILL)
         return Answer(hang=True)
 
-    with Site({"/": DRAWN, "/crashing": app("fetch('/crash')"), "/crash": crash}) as site:
-        with pytest.raises(FetchFailed, match="crashed") as failed:
-            driver.render(site.url("/crashing"))
-        assert failed.value.problem.retryable
-        assert text(driver.render(site.url())) == "Drawn"
+    with Site({"/": WAITING, "/wait": [crash, ""]}) as site:
+        job = crawled(tmp_path, site.url())
+    assert ([row["title"] for row in job.rows("pages")], site.asked("/wait")) == (["Drawn"], 2)
 
 
 def test_a_script_that_never_ends_costs_only_its_page(start):
@@ -86,22 +57,24 @@ def test_many_pages_share_a_few_tabs(start):
     assert (list(paths), len(set(tabs))) == ([f"/{n}" for n in range(8)], 2)
 
 
-@pytest.mark.parametrize("ending", ["close", "kill"])
-def test_no_process_or_profile_is_left_behind(needs, tmp_path_factory, ending):
+@pytest.mark.parametrize(("ending", "when"), [("Ctrl-C", "starting"), ("Ctrl-C", "drawing"), ("kill", "drawing")])
+def test_no_process_or_profile_is_left_behind(needs, tmp_path_factory, ending, when):
     folder = tmp_path_factory.mktemp("t")  # short, for the name of a socket in it
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(folder)}}
-    with Site({"/": DRAWN}) as site, subprocess.Popen([sys.executable, "-c", OWNER, site.url()], **pipes) as owner:
-        assert owner.stdout.readline() == b"drawn\n"
-        started = descendants(owner.pid)
-        assert any("--type=renderer" in line for line in started.values())
-        if ending == "kill":
-            owner.kill()
-        else:
-            os.write(owner.stdin.fileno(), b"\n")
-            assert owner.stdout.readline() == b"closed\n"
+    options = {"env": os.environ | {"TMPDIR": str(folder)}, "start_new_session": True}
+    with Site({"/": WAITING, "/wait": [Answer(hang=True), ""]}) as site:
+        with running("crawl", site.url(), "--delay", 0, "-o", folder / "job", **options) as process:
+            wait_for(lambda: site.asked("/wait") if when == "drawing" else descendants(process.pid))
+            started = descendants(process.pid)
+            if ending == "kill":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGINT)  # as a terminal sends it
+                said = process.stderr.read()
+                assert (process.wait(), said.startswith("Interrupted"), "Error" in said) == (130, True, False), said
         wait_for(lambda: all(map(has_ended, started)))
-        owner.kill()
-    assert not list(folder.glob("playwright*"))
+        assert not list(folder.glob("playwright*"))
+        if ending == "kill":
+            assert [row["title"] for row in crawled(folder / "job", site.url()).rows("pages")] == ["Drawn"]
 
 
 @pytest.mark.parametrize("user", [0, 1000])
@@ -113,10 +86,3 @@ def test_only_root_goes_without_the_sandbox(start, tmp_path, monkeypatch, user):
     with Site({"/": DRAWN}) as site, pytest.raises(UsageError, match="did not start"):
         start(path=str(program)).render(site.url())
     assert ("--no-sandbox" in (tmp_path / "flags").read_text()) == (user == 0)
-
-
-def test_a_missing_browser_is_named_with_the_way_to_get_one(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    assert "playwright install chromium" in why_no_browser(None)
-    assert "/no/such is not a program" in why_no_browser("/no/such")

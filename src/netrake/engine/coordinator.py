@@ -62,7 +62,9 @@ class Coordinator:
 
             feed = self._feeder.feed_result if follow else None
             self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
-        self._settling = settling = Settling(store, self._admission, self._walk, job.reach, self._harvest, follow, note)
+        self._settling = settling = Settling(
+            store, self._frontier, self._admission, self._walk, job.reach, self._harvest, follow, note
+        )
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
         )
@@ -136,8 +138,8 @@ class Coordinator:
         if self.searches and self.searches.open and not counts[State.QUEUED]:
             self._woken.set()
             return ""
-        for site in () if counts[State.QUEUED] else list(sign_ins.asking):
-            self._settling.need(site, sign_ins.lost(site))
+        if not counts[State.QUEUED] and not sign_ins.conclude():
+            return ""
         if not counts[State.QUEUED] and not counts[State.PARKED]:
             return "done"
         if self._dispatch.is_full():

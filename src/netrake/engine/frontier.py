@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from netrake.engine.messages import Outcome, StepOrder
+from netrake.engine.messages import Outcome, Shell, StepOrder
 from netrake.job.addresses import Address
 from netrake.job.store import Store
 from netrake.reasons import Problem
@@ -41,7 +41,7 @@ class Entry:
     method: str = "HEAD"  # for a check
     cause: Problem | None = None  # for a bare name, the most telling failure of its spellings so far
     as_file: bool = False  # its last answer showed that it is one
-    undrawn: bool = False  # its last answer looked as if it needs the browser
+    shell: Shell | None = None  # its answer, if that looked as if it needs the browser
     without_referer: bool = False
     step: tuple[Plan, StepOrder] | None = None  # for a recipe's request, made when it is cleared
     reserved: bool = False  # by the site's tdmrep.json

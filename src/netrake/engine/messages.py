@@ -4,9 +4,10 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from netrake.fetch.exchange import ANY_NETWORK, Connection, Request
+from netrake.fetch.exchange import ANY_NETWORK, Connection, Head, Request
 from netrake.files.filters import Filters
 from netrake.job.store import Taken
+from netrake.read.drawn import Doubt
 from netrake.read.page import Wanted
 from netrake.reasons import Problem
 from netrake.recipes.calls import Call, StepResult
@@ -49,6 +50,7 @@ class Brief(Struct, frozen=True):
     respect_tdm: bool
     downloading: Downloading | None = None
     browsing: Browsing = Browsing()
+    signed_in: bool = False
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -83,6 +85,14 @@ class StepOrder(Struct, array_like=True):
     keep: bool
 
 
+class Shell(Struct, array_like=True):
+    """An answer that may need the browser, whole, so that it is not asked for again."""
+
+    head: Head
+    received: bytes
+    seconds: float
+
+
 class Draw(Struct, array_like=True):
     """How to draw the answer, if it is a page."""
 
@@ -90,6 +100,7 @@ class Draw(Struct, array_like=True):
     cookies: bytes | None
     robots: bytes  # which also holds for what the page loads from its own origin
     scrolls: int
+    shell: Shell | None = None  # takes the place of the exchange
 
 
 class Drawn(Struct):
@@ -99,6 +110,7 @@ class Drawn(Struct):
     note: str | None = None
     found: tuple[int, int] | None = None  # without it and with it, where they were compared
     lack: str | None = None  # why it did not start
+    kept: bool = False  # the outcome is the browser's reading
 
 
 class Visit(Struct, array_like=True, gc=False):
@@ -138,7 +150,9 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     finds: bytes | None = None  # packed for the store
     file: Taken | None = None
     step: StepResult | None = None
-    undrawn: bool = False  # the page looks like a shell that a script draws into
+    is_form: bool = False  # the page is a sign-in form; looked for only in a job that has a sign-in
+    doubt: Doubt = Doubt.NONE  # that the page is whole without its scripts
+    shell: Shell | None = None  # the answer, if there is such doubt
     found: int = 0  # how much is on the page; counted only where it may be drawn
     drawn: Drawn | None = None
     ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be

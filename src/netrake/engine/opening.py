@@ -1,5 +1,6 @@
 """From a command to a locked job that is ready to run: a new one, the same one again, or one resumed."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -11,13 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
 from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued
 from netrake.engine.messages import Brief
 from netrake.engine.shelf import Shelf, shelf_for
 from netrake.engine.showing import pages_to_show, show_pages
-from netrake.engine.sign_ins import count_sign_in
+from netrake.engine.sign_ins import ask_again, count_sign_in
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
@@ -82,8 +85,10 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
+        signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
+        is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
         yield _ready(
-            folder, settings, store, secrets, _read_cookies(settings), retry_failed, values.get("sign_in", False)
+            folder, settings, store, secrets, {} if is_gone else _read_cookies(settings), retry_failed, signs_in
         )
 
 
@@ -155,27 +160,43 @@ def _ready(
     if store.counts[State.FAILED] and retry_failed:
         store.requeue(State.FAILED)
         done = False
+
+    sign_ins = fact(db, "signed_in", 0)
+    _keep_secrets(settings, store, secrets, cookies)
+    is_needed = fact(db, "needs") and fact(db, "signed_in", 0) == sign_ins
+    if (signs_in or is_needed or not (done or fact(db, "fed"))) and (pages := pages_to_show(settings, shelf.book)):
+        show_pages(pages, settings, brief, db, secrets)
+    if (signed_in := fact(db, "signed_in", 0)) and ask_again(store, signed_in > sign_ins):
+        done = False
     store.requeue(State.PARKED)
     set_fact(db, "walk", walk)
     set_fact(db, "reading", reading_of(settings))
     set_fact(db, "done", done)
-
-    kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
-    has_login = any(line.lower().startswith(("cookie", "authorization")) for line in settings.header)
-    if cookies or (has_login and secrets.get("settings") != json.dumps(kept).encode()):
-        count_sign_in(db)
-    secrets.put("settings", json.dumps(kept).encode() if kept else None)
-    for site, jar in cookies.items():
-        secrets.put(f"cookies {site}", jar)
-    is_due = signs_in or fact(db, "needs") or not (done or fact(db, "fed"))
-    if is_due and (pages := pages_to_show(settings, shelf.book)):
-        show_pages(pages, settings, brief, db, secrets)
     secrets.commit()
     folder.write_settings(settings)
     store.commit()
-    return OpenJob(
-        folder, settings, store, secrets, Reach(settings, bool(fact(db, "signed_in"))), brief, last_written, done, shelf
-    )
+    reach, brief = Reach(settings, bool(signed_in)), replace(brief, signed_in=bool(signed_in))
+    return OpenJob(folder, settings, store, secrets, reach, brief, last_written, done, shelf)
+
+
+def _keep_secrets(settings: Settings, store: Store, secrets: Secrets, cookies: dict[str, bytes]) -> None:
+    """A sign-in that the job has had before is not taken again, as the site may have renewed its cookies since."""
+    kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
+    had = json.loads(secrets.get("settings") or "{}").get("header", [])
+    secrets.put("settings", json.dumps(kept).encode() if kept else None)
+    fresh = [line.lower() for line in settings.header if line not in had or not fact(store.db, "signed_in")]
+    if any(line.startswith("cookie") for line in fresh):  # the site's own values would overrule it
+        for (site,) in store.run("SELECT DISTINCT site FROM given").fetchall():
+            secrets.put(f"cookies {site}", None)
+        secrets.put("cookies.txt", None)
+    digest = hashlib.sha256(b"".join(cookies.values())).digest()
+    if cookies and (digest != secrets.get("cookies.txt") or not fact(store.db, "signed_in")):
+        secrets.put("cookies.txt", digest)
+        for site, jar in cookies.items():
+            secrets.put(f"cookies {site}", jar)
+        count_sign_in(store.db)
+    elif any(line.startswith(("cookie", "authorization")) for line in fresh):
+        count_sign_in(store.db)
 
 
 def _take_lists(settings: Settings, stack: ExitStack) -> list[Path]:

@@ -11,12 +11,12 @@ from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.job.packing import pack_finds, pack_links
 from netrake.read.document import Document
-from netrake.read.drawn import looks_script_drawn, read_routes
+from netrake.read.drawn import looks_script_drawn, read_routes, seen_text
 from netrake.read.finds.values import Find, Mark
 from netrake.read.links import Links, read_links, read_refresh, resolve
 from netrake.read.meta import read_heading
 from netrake.read.page import read_page
-from netrake.read.signs import false_page, forbids_following, shown_text
+from netrake.read.signs import false_page, forbids_following, is_sign_in_form, shown_text
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
 from netrake.scope import traps
@@ -64,11 +64,13 @@ def read_body(
     outcome.links, outcome.urls = pack_links(links), list(dict.fromkeys(links.urls))
     outcome.nofollow = forbids_following(document, headers.get("x-robots-tag", ""))
     outcome.outline = isal_zlib.crc32("\n".join([document.title, *written]).encode())
-    outcome.undrawn = via == "http" and looks_script_drawn(document, len(links.urls))
+    outcome.is_form = brief.signed_in and is_sign_in_form(document)
+    if via == "http":
+        outcome.doubt = looks_script_drawn(document, len(links.urls))
     if brief.downloading:
         _read_finds(visit, outcome, document, loaded or [])
     elif visit.draw:
-        outcome.found = len(outcome.urls) + len(shown_text(document).split())
+        outcome.found = len(outcome.urls) + len(seen_text(document).split())
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
 

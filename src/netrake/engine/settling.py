@@ -3,16 +3,18 @@
 from collections.abc import Callable
 
 from netrake.engine.admission import Admission
+from netrake.engine.frontier import Frontier
 from netrake.engine.harvest import Harvest
 from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.sign_ins import SignIns
 from netrake.engine.steps import Steps
 from netrake.engine.walk import Walk
-from netrake.fetch.heads import leads_to_sign_in
-from netrake.job.addresses import Address, State, hops
+from netrake.fetch.heads import leads_to_sign_in, may_lead_to_sign_in, names_sign_in
+from netrake.job.addresses import Address, State, hops, landing
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
+from netrake.scope.address import split
 from netrake.scope.reach import Reach
 from netrake.scope.ways import RECIPE, Role, wanted_as
 
@@ -23,10 +25,10 @@ COST_OF_A_LOOP = 7
 
 class Settling:
     def __init__(
-        self, store: Store, admission: Admission, walk: Walk, reach: Reach, harvest: Harvest | None, follow: bool,
-        note: Callable[[str], None],
+        self, store: Store, frontier: Frontier, admission: Admission, walk: Walk, reach: Reach,
+        harvest: Harvest | None, follow: bool, note: Callable[[str], None],
     ) -> None:  # fmt: skip
-        self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store)
+        self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store, frontier, self.need)
         self.needs: dict[str, str] = {}  # what the user must do, by site
         self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
         self._follow, self._note, self._tallies = follow, note, Tallies(store)
@@ -38,6 +40,8 @@ class Settling:
             self._step(address, outcome, retries, self.steps)
         elif outcome.record and purpose is Purpose.SITEMAP and all(way.zone.role > Role.ROOT for way in address.ways):
             store.settle(address, State.SKIPPED, "no_sitemap")  # many sites answer every path with a page
+        elif outcome.is_form and self._is_in_the_way(address, purpose):
+            self._refused(address, Problem("sign_in_required", "a sign-in form came instead of the page"), retries)
         elif outcome.record and outcome.links:
             store.add_page(address, outcome.record, retries)
             if self._follow:
@@ -70,8 +74,8 @@ class Settling:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
-        if self.sign_ins.asking and address.state in (State.READ, State.FILED):
-            self.sign_ins.asking.pop(address.site, None)
+        if self.sign_ins.refused and address.state in (State.READ, State.FILED):
+            self.sign_ins.refused.pop(address.site, None)
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
@@ -86,11 +90,10 @@ class Settling:
     def problem(self, address: Address, problem: Problem, retries: int) -> None:
         if problem.code in SKIPS:
             self._store.settle(address, State.SKIPPED, problem.code, problem.message)
+        elif problem.code == "sign_in_required":
+            self._refused(address, problem, retries)
         else:
-            self._store.fail(address, problem, retries)
-            self._note(f"failed {address.url}: {problem.code}, {problem.message}")
-            if problem.code == "sign_in_required" and self._follow and self.sign_ins.asked(address):
-                self.need(address.site, self.sign_ins.lost(address.site))
+            self._fail(address, problem, retries)
         if self._reach.settings.sitemap and problem.code != "refused_address":
             self._walk.to_sitemaps(address)  # a closed or missing home page may still have a sitemap
 
@@ -107,6 +110,44 @@ class Settling:
             self._store.settle(address, State.PARKED)
         else:
             self.problem(address, problem, 0)
+
+    def _fail(self, address: Address, problem: Problem, retries: int) -> None:
+        self._store.fail(address, problem, retries)
+        self._note(f"failed {address.url}: {problem.code}, {problem.message}")
+
+    def _is_in_the_way(self, form: Address, purpose: Purpose) -> bool:
+        if purpose is Purpose.ROOT or not self._follow:
+            return bool(form.asked) or not names_sign_in(split(form.url)[2])  # or else the user asked for this form
+        return self.sign_ins.is_for(form.site) or bool(self.sign_ins.sent_to(form))
+
+    def _refused(self, address: Address, problem: Problem, retries: int) -> None:
+        """It is the addresses that were asked for that fail, so that a fresh sign-in gets them, not the form."""
+        refused = self.sign_ins.sent_to(address)
+        is_known_form = address.status == 200 and names_sign_in(split(address.url)[2])
+        if is_known_form or (refused and address.asked):
+            self._store.settle(address, State.SKIPPED, "sign_in_form")
+        else:
+            refused.append(address)
+        for each in refused:
+            if each is address or not names_sign_in(split(each.url)[2]):
+                each.target = None
+                self._fail(each, problem, retries)
+                if self._follow:
+                    self.sign_ins.note_refusal(each)
+
+    def _ends_at_sign_in(self, address: Address, url: str) -> bool:
+        """For a redirect to an address that will not be asked for, as it has been or is out of reach."""
+        if (
+            not address.target
+            or not self._reach.signed_in
+            or (not address.asked and names_sign_in(split(address.url)[2]))
+        ):
+            return False
+        end = landing(self._store.db, self._store.get(address.target))
+        if (end.state, end.reason) in ((State.SKIPPED, "sign_in_form"), (State.FAILED, "sign_in_required")):
+            return True
+        is_unasked = end.state == State.SKIPPED and end.reason != "file"
+        return is_unasked and self.sign_ins.is_for(address.site) and may_lead_to_sign_in(address.url, url)
 
     def _step(self, address: Address, outcome: Outcome, retries: int, steps: Steps) -> None:
         if outcome.step and outcome.step.location and address.redirects >= MOST_REDIRECTS:
@@ -146,17 +187,16 @@ class Settling:
                 retries,
             )
             return
+        to_form = Problem("sign_in_required", f"it redirects to a sign-in form, {url.partition('?')[0]}")
         if purpose is not Purpose.CHECK and leads_to_sign_in(address.url, url):
-            self.problem(
-                address,
-                Problem("sign_in_required", f"it redirects to a sign-in form, {url.partition('?')[0]}"),
-                retries,
-            )
+            self.problem(address, to_form, retries)
             return
 
         address.target = known.id if known and loops else self._walk.from_redirect(address, url)
         if wanted_as(address.ways) is Role.CHECK:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
+        elif self._ends_at_sign_in(address, url):
+            self.problem(address, to_form, retries)
         else:
             store.settle(address, State.MOVED, None, url)
         if known and loops:

@@ -35,8 +35,7 @@ def pages_to_show(settings: Settings, book: Book | None) -> dict[str, str]:
     if pages and (lack := why_no_window(settings.browser_path)):
         if settings.cookies:
             return {}
-        said = task + lack
-        raise NeedsYou(f"{said[0].upper()}{said[1:]}.")
+        raise _lacking(task + lack)
     return pages
 
 
@@ -51,10 +50,20 @@ def show_pages(
     for source, url in pages.items():
         jar = secrets.get(f"cookies {site_of(split(url)[1])}")
         showing = show_page(brief.connection, settings.browser_path, url, jar, ANY_NETWORK, settings.allow_private)
-        if (shown := completed(showing)) is None:
+        try:
+            shown = completed(showing)
+        except UsageError as error:  # such as a screen that is named but does not answer
+            if settings.cookies:
+                return
+            raise _lacking(str(error)) from error
+        if shown is None:
             raise NeedsYou("The window was cancelled, so nothing was fetched. The same command opens it again.")
         for site, cookies in shown.cookies.items():
             secrets.put(f"cookies {site}", cookies.dump())
         starts[source] = shown.url
     count_sign_in(db)
     set_fact(db, "shown", fact(db, "shown", {} if fact(db, "fed") else starts))
+
+
+def _lacking(said: str) -> NeedsYou:
+    return NeedsYou(f"{said[0].upper()}{said[1:]}.")

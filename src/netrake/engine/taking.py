@@ -16,6 +16,8 @@ from netrake.files.names import name_for, renamed, safe_part
 from netrake.files.partial import FIRST_BYTES, Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_of_type, sniff
 from netrake.job.store import Taken
+from netrake.read.document import Document
+from netrake.read.signs import is_sign_in_form
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
 from netrake.scope.kinds import ending_of
@@ -52,6 +54,10 @@ class Taker:
     def __init__(self, downloading: Downloading, markdown: bool, respect_tdm: bool) -> None:
         self._downloading, self._markdown, self._respect_tdm = downloading, markdown, respect_tdm
         self._sieve = Sieve(downloading.filters)
+
+    @property
+    def saves_pages(self) -> bool:
+        return self._downloading.save_pages or self._sieve.wants("pages")
 
     async def prepare(self, visit: Visit) -> Partial | None:
         """Make the request one for a file, or for the rest of one."""
@@ -99,7 +105,7 @@ class Taker:
 
     async def save_page(self, take: Take, url: str, body: bytes) -> Taken | None:
         """A page that was read, if it is wanted as a file too."""
-        if not self._downloading.save_pages and not self._sieve.wants("pages"):
+        if not self.saves_pages:
             return None
         name = name_for(url, None, "text/html", "html")
         facts = Facts(url, take.text, name, "pages", "text/html", len(body))
@@ -187,6 +193,8 @@ def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, star
         media_type in heads.PAGE_TYPES and not sniffed and b"\0" not in start[:ENOUGH_TO_SNIFF]
     )
     if is_page and (media_type in heads.PAGE_TYPES or ending_of(url) not in _MAY_HOLD_HTML) and due != "pages":
+        if due and is_sign_in_form(Document(start)):
+            raise FetchFailed(Problem("sign_in_required", "a sign-in form came instead of the file"))
         if due:
             raise FetchFailed(Problem("not_a_file", f"a web page came where a file ({due}) was due"))
         if media_type in heads.PAGE_TYPES or not kind_of_type(media_type):

@@ -8,7 +8,7 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, StepOrder, Visit
+from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, Shell, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.taking import Taker
 from netrake.fetch import heads
@@ -43,6 +43,10 @@ class Visitor:
         try:
             if visit.kept:
                 self._visit_kept(visit, outcome, visit.kept)
+            elif visit.draw and (shell := visit.draw.shell):
+                outcome.status, outcome.network = shell.head.status, shell.head.network
+                body = decode(shell.received, shell.head.coding, self.brief.max_page_size)
+                return await self._read(visit, outcome, shell.head, shell.received, body, shell.seconds)
             elif visit.request.url.startswith("file:"):
                 await self._visit_file(visit, outcome)
             else:
@@ -64,7 +68,8 @@ class Visitor:
 
     def _visit_kept(self, visit: Visit, outcome: Outcome, kept: Kept) -> None:
         head, body = unpack_kept(kept.head, kept.body, self.brief.max_page_size)
-        read_body(self.brief, visit, outcome, head, body, 0)
+        was_drawn = head is None and not visit.request.url.startswith("file:")
+        read_body(self.brief, visit, outcome, head, body, 0, [] if was_drawn else None)
 
     async def _visit_file(self, visit: Visit, outcome: Outcome) -> None:
         url, started = visit.request.url, time.perf_counter()
@@ -105,11 +110,7 @@ class Visitor:
                 received = await answer.read(largest)
                 seconds = time.perf_counter() - started
                 await asyncio.sleep(0)  # answers that came together are read together, which suits the CPU's caches
-                await self._read(
-                    visit, outcome, head, received, body := decode(received, head.coding, largest), seconds
-                )
-                if visit.draw and outcome.record:
-                    return await self._drawn(visit, visit.draw, outcome, head, body)
+                return await self._read(visit, outcome, head, received, decode(received, head.coding, largest), seconds)
             else:
                 outcome.other = None if visit.purpose is Purpose.CHECK else heads.media_type(head)
                 await answer.discard()
@@ -117,17 +118,19 @@ class Visitor:
             answer.close()
         return outcome
 
-    async def _drawn(self, visit: Visit, draw: Draw, outcome: Outcome, head: Head, body: bytes) -> Outcome:
+    async def _drawn(
+        self, visit: Visit, draw: Draw, outcome: Outcome, head: Head, body: bytes
+    ) -> tuple[Outcome, bytes]:
         if draw.always or _SCRIPT.search(body):
             return await self._browser().better_of(visit, draw, outcome, head, body)
         outcome.drawn = Drawn(note="it has no script, so it would be the same", found=(outcome.found, outcome.found))
-        return outcome
+        return outcome, body
 
     def _browser(self) -> "Drawer":
         if self._drawer is None:
             from netrake.engine.drawn_visit import Drawer
 
-            self._drawer = Drawer(self.brief)
+            self._drawer = Drawer(self.brief, bool(self._taker and self._taker.saves_pages))
         return self._drawer
 
     async def _read_step(self, visit: Visit, order: StepOrder, outcome: Outcome, answer: "Answer") -> None:
@@ -140,6 +143,8 @@ class Visitor:
             from netrake.engine.drawn_visit import as_bytes
 
             if (rendered := await self._browser().render(visit, visit.draw, outcome, head, body)) is None:
+                lack = outcome.drawn.lack if outcome.drawn else ""
+                outcome.problem = Problem("needs_you", f"{order.recipe.name} needs a browser, but {lack}")
                 return
             body = as_bytes(rendered)
             if rendered.location:
@@ -160,18 +165,23 @@ class Visitor:
 
     async def _read(
         self, visit: Visit, outcome: Outcome, head: Head | None, received: bytes, body: bytes, seconds: float
-    ) -> None:
+    ) -> Outcome:
         if visit.purpose is Purpose.STYLE:
             read_styles(visit, outcome, body)
-            return
+            return outcome
         read_body(self.brief, visit, outcome, head, body, seconds)
+        if head and outcome.doubt:
+            outcome.shell = Shell(head, received, seconds)
         if outcome.record and self.brief.keep_pages:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
+        if visit.draw and head and outcome.record:
+            outcome, body = await self._drawn(visit, visit.draw, outcome, head, body)
         if self._taker and visit.take:
             if outcome.record:
                 outcome.file = await self._taker.save_page(visit.take, visit.request.url, body)
             elif outcome.other:
                 outcome.file = await self._taker.save(visit.take, visit.request.url, head, body)
+        return outcome
 
 
 async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:

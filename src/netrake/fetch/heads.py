@@ -1,6 +1,7 @@
 """What the head of an HTTP answer means."""
 
 import re
+from urllib.parse import unquote
 
 from netrake.fetch.exchange import FetchFailed, Head, moment
 from netrake.read.links import resolve
@@ -19,6 +20,10 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")
 _BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|PK\x03\x04|\x1f\x8b|RIFF|\0\0\0")
 _SIGN_IN = re.compile(r"/(?:wp-)?(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:$|\?)", re.IGNORECASE)
+_LIKE_SIGN_IN = re.compile(
+    r"(?:log|sign)[-_]?[io]n(?![a-z])|\b(?:sso|saml2?|o?auth2?|authori[sz]e|authenticate|sessions?/new|anmelden|connexion)\b",
+    re.IGNORECASE,
+)
 
 
 def media_type(head: Head) -> str:
@@ -59,6 +64,18 @@ def location(head: Head, url: str) -> str:
 def leads_to_sign_in(url: str, target: str) -> bool:
     """A page that redirects to a sign-in form was not read, whatever the form answers."""
     return bool(_SIGN_IN.search(target)) and not re.search(r"\b(?:log|sign)[-_]?[io]", split(url)[2], re.IGNORECASE)
+
+
+def names_sign_in(url: str) -> bool:
+    """A weaker sign than `leads_to_sign_in`, which counts only beside another."""
+    return bool(_LIKE_SIGN_IN.search(url))
+
+
+def may_lead_to_sign_in(url: str, target: str) -> bool:
+    """By its name, or because it is told the way back."""
+    path = split(url)[2]
+    comes_back = len(path) > 1 and path in unquote(target.partition("?")[2])
+    return not names_sign_in(path) and (comes_back or names_sign_in(target))
 
 
 def error_of(head: Head, challenge: bool) -> Problem:

@@ -21,6 +21,7 @@ CREATE TABLE addresses (
     ways BLOB NOT NULL
 );
 CREATE INDEX queue ON addresses (site, depth, place) WHERE state = 0;
+CREATE INDEX moved ON addresses (target) WHERE state = 4;
 
 CREATE TABLE inputs (
     id INTEGER PRIMARY KEY,

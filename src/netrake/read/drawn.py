@@ -1,6 +1,7 @@
 """Pages that a script draws: telling their empty shells, and finding their routes."""
 
 import re
+from enum import IntEnum
 
 from ada_url import join_url
 
@@ -23,6 +24,14 @@ _MOST_UNSEEN = 20  # each costs a pass over the text
 _WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
 
 
+class Doubt(IntEnum):
+    """That a page is whole without its scripts."""
+
+    NONE = 0
+    SLIGHT = 1  # it is short
+    STRONG = 2  # it is blank, has an empty place for an application, or says that it waits
+
+
 def read_routes(document: Document) -> Links:
     """Links to an application's views, such as #/one, which are pages only where scripts run."""
     routes = Links()
@@ -35,16 +44,22 @@ def read_routes(document: Document) -> Links:
     return routes
 
 
-def looks_script_drawn(document: Document, links: int) -> bool:
+def looks_script_drawn(document: Document, links: int) -> Doubt:
     """A false alarm costs one reading in a browser, and a miss costs the page."""
     if links > _MOST_LINKS or document.tree.select_one(_CODE) is None:
-        return False
-    text = shown_text(document)
-    seen = text
+        return Doubt.NONE
+    seen = seen_text(document)
+    if len(seen) > _SOME_TEXT:
+        return Doubt.NONE
+    is_blank = not seen.strip() and document.tree.select_one("img, video, audio") is None
+    if is_blank or _WAITING.search(seen) or any(not mount.text.strip() for mount in document.tree.select(_MOUNTS)):
+        return Doubt.STRONG
+    return Doubt.SLIGHT if links <= _FEW_LINKS and len(seen) < _LITTLE_TEXT else Doubt.NONE
+
+
+def seen_text(document: Document) -> str:
+    """The page's text, less what a style attribute hides."""
+    seen = shown_text(document)
     for element in document.tree.select(_UNSEEN)[:_MOST_UNSEEN]:
         seen = seen.replace(squash(element.to_text()), "", 1)
-    if len(seen) > _SOME_TEXT:
-        return False
-    if (links <= _FEW_LINKS and len(seen) < _LITTLE_TEXT) or _WAITING.search(text):
-        return True
-    return any(not mount.text.strip() for mount in document.tree.select(_MOUNTS))
+    return seen

@@ -37,6 +37,11 @@ _MISSING_SENTENCE = re.compile(rf"\b(?:page|url|seite|pagina|página|стран�
 _ABOUT_MISSING = re.compile(r"(?<![\w=:])404(?!\d)|not.?found", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r" [-–—|·•:»]+ ")
 _FEW_LINKS = 10
+_SIGN_IN_WORDS = re.compile(
+    r"\b(?:log|sign)[ -]?[io]n\b|password|anmeld|connexion|connecter|iniciar sesi|accedi|entrar|inloggen|вход|войти"
+    r"|ログイン|登录",
+    re.IGNORECASE,
+)
 
 
 def false_page(document: Document, heading: str, links: int) -> Problem | None:
@@ -60,6 +65,16 @@ def false_page(document: Document, heading: str, links: int) -> Problem | None:
             "likely_missing", f'answered 200 with a "not found" page ({document.title[:80] or heading[:80]})'
         )
     return None
+
+
+def is_sign_in_form(document: Document) -> bool:
+    """A form for a password with little around it. Forms that set a password ask for it twice."""
+    fields = document.tree.select('input[type="password" i]')
+    if len(fields) != 1:
+        return False
+    aside = sum(len(squash(part.text)) for part in document.tree.select("form, a:not(form a)"))
+    named = [document.title, *(heading.text for heading in document.tree.select("h1, h2:not(form h2)")[:1])]
+    return len(shown_text(document)) - aside < (1500 if _SIGN_IN_WORDS.search(" ".join(named)) else 100)
 
 
 def shown_text(document: Document) -> str:

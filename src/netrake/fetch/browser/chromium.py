@@ -112,7 +112,7 @@ class Chromium:
             if self._visible and re.search("X ?server", str(error), re.IGNORECASE):
                 raise UsageError(NO_SCREEN) from error
             cause = "this system does not let it use its sandbox" if "sandboxing" in str(error) else first_line(error)
-            raise UsageError(f"{self._program} did not start ({cause}): name another Chromium or Chrome") from error
+            raise UsageError(f"{self._program} did not start ({cause}): name another with --browser-path") from error
 
 
 async def close_context(context: BrowserContext) -> None:

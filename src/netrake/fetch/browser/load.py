@@ -9,7 +9,7 @@ from netrake.fetch.browser.jar import with_given
 from netrake.fetch.browser.relay import Paused, Relay, Reply, request_of
 from netrake.fetch.cookies import SiteCookies
 from netrake.fetch.exchange import FetchFailed, Request
-from netrake.scope.address import WEB, origin_of, without_credentials
+from netrake.scope.address import WEB, is_route, origin_of, without_credentials
 
 MOST_REQUESTS = 5000
 PER_ORIGIN = 6  # requests at once, as in browsers
@@ -96,7 +96,8 @@ class Load:
         if document is None and method != "GET":
             self.notes["it tried to submit a form, which was not sent"] = None
         elif document is None and url.startswith(WEB):
-            self.location = url
+            address, _, fragment = url.partition("#")
+            self.location = url if is_route(fragment) else address
             self.news.set()
         return document
 

@@ -60,7 +60,8 @@ class Browser:
     ) -> Rendered:
         """Draw the page that came for a request. `cookies` is the dump of the site's jar. Raises FetchFailed."""
         # With a type left unstated, Chromium might show something of its own instead.
-        kind = head.headers["content-type"] if "html" in heads.media_type(head) else "text/html"
+        kind = heads.media_type(head) if "html" in heads.media_type(head) else "text/html"
+        kind += f"; charset={charset}" if (charset := heads.charset(head)) else ""
         fields = [field for field in fields_of(head) if field[0] != "content-type"]
         document = Reply(200, [*fields, ("content-type", kind)], body)
         opens = opened_by(head, request.opens, self._allow_private)

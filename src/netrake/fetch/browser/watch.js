@@ -196,6 +196,10 @@
     const outdone = (one) => virtual.some((other) => other.rows.size > one.rows.size && one.list.contains(other.list));
     const wholeLists = new Map(virtual.filter((each) => !outdone(each)).map((each) => [each.list, each]));
     const moved = location.href.split("#")[0] !== address.split("#")[0] && !document.querySelector("base[href]");
+    // A query is sent in the page's own encoding, which the text that we return no longer has.
+    if (document.characterSet !== "UTF-8") {
+      for (const link of document.links) if (/\?.*[^\0-\x7f]/.test(link.getAttribute("href"))) link.href = link.href;
+    }
     let root = document.documentElement;
     if (wholeLists.size || moved || elements().some((each) => each.shadowRoot)) root = flatCopy(root, wholeLists);
     // After history.pushState, relative links count from the new address.
