@@ -1,6 +1,7 @@
 """The page record as Python sees it."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -42,6 +43,7 @@ class Page(Struct):
     fields: dict[str, Any] | None = None
     markdown: str | None = None
     search: Found | None = None  # for a page whose root is a search result
+    change: str | None = None  # in an update: new, changed, same or gone
     retries: int = 0
     error: Problem | None = None
 
@@ -53,12 +55,20 @@ class Page(Struct):
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON lines hold it."""
         record: dict[str, Any] = msgspec.to_builtins(self)
-        for key in ("records", "fields", "markdown", "search", "error"):
+        for key in ("records", "fields", "markdown", "search", "change", "error"):
             if record[key] is None:
                 del record[key]
         if not self.retries:
             del record["retries"]
         return record if self.ok else {key: record[key] for key in ("ok", "url", "error", "retries") if key in record}
+
+
+class Pages(list[Page]):
+    """A list of pages. `stopped` is "time_budget" if `max_time` passed first, and those unread by then are missing."""
+
+    def __init__(self, pages: Iterable[Page], stopped: Literal["done", "time_budget"]) -> None:
+        super().__init__(pages)
+        self.stopped = stopped
 
 
 decode_page = msgspec.json.Decoder(Page).decode

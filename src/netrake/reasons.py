@@ -29,7 +29,7 @@ SKIPS = {
     "base_url_only": Reason("its site's home page was taken instead", "leave out --base-url-only"),
     "excluded": Reason("matched by an --exclude pattern", "leave out that --exclude"),
     "only": Reason("matched by no --only pattern", "add an --only PATTERN"),
-    "file": Reason("a picture or other file, not a page", "--check-links tests whether it is there"),
+    "file": Reason("a picture or other file, not a page", "`netrake download` takes it; --check-links tests it"),
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "trap": Reason("part of an endless run of addresses", "--ignore-traps follows them; set --max-pages too"),
     "sign_out": Reason("it would end the sign-in that you gave", "name it as a source to ask for it"),
@@ -73,11 +73,12 @@ FAILURES = {
     "bad_answer": Reason("the answer is not valid HTTP, or cannot be unpacked"),
     "too_large": Reason("the page is past the size limit", "raise --max-page-size"),
     "unreadable": Reason("the file or page could not be read"),
-    "gone": Reason("the site says that it is deleted or private"),
+    "gone": Reason("it is missing, deleted or private"),
     "recipe_found_nothing": Reason("a recipe's step found nothing", "see what it got with `netrake recipe try JOB`"),
     "recipe_error": Reason("a recipe's step met an error", "see what it got with `netrake recipe try JOB`"),
     "needs_you": Reason("a recipe needs your consent, a key or a browser", "give it, and resume with --retry-failed"),
     "bad_address": Reason("the line holds no usable address"),
 }
 
+FILTERED = ("type", "name", "too_small", "too_big", "dimensions", "keep_rule")
 REASONS = SKIPS | FAILURES

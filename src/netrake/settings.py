@@ -177,6 +177,10 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     allow_private: Annotated[
         bool, About(NETWORK, "Let links and redirects lead to loopback, private and link-local addresses.")
     ] = False
+    untrusted_sources: Annotated[
+        bool,
+        About(NETWORK, "For addresses that others chose: take only whole http(s) addresses, and only public ones."),
+    ] = False
     workers: Annotated[
         Count | None, About(NETWORK, "Extra processes for a busy job. By default one for each further core.", "N")
     ] = None
@@ -211,6 +215,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     ] = None
     table: Annotated[
         str | None, About(OUTPUT, "The table for --export: pages, or records with rows; files for download.", "TABLE")
+    ] = None
+    key: Annotated[
+        str | None, About(OUTPUT, "The field by which an update knows a record. By default its SKU or link.", "FIELD")
     ] = None
     columns: Annotated[str | None, About(OUTPUT, "The columns for --export, in order.", "A,B")] = None
 

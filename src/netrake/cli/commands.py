@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it is called."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ _FOR_EXTRACT = (
 )
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
+_FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
 
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
 
@@ -50,7 +52,7 @@ def crawl(quiet: bool, **flags: Any) -> int:
     """Walk pages and store a record for each.
 
     A SOURCE is an address, a bare name, a range such as page[1-20].html, or a local file or folder.
-    The same command again resumes an unfinished job.
+    The same command again resumes an unfinished job, and updates a finished one.
 
     \b
     netrake crawl example.com --export pages.xlsx
@@ -68,7 +70,7 @@ def crawl(quiet: bool, **flags: Any) -> int:
 def download(quiet: bool, **flags: Any) -> int:
     """Take the files of a page, gallery, forum thread, site or local folder.
 
-    They go into files/ in the job folder. The same command again resumes an unfinished job.
+    They go into files/ in the job folder. The same command again resumes an unfinished job, and updates a finished one.
 
     \b
     netrake download example.com/gallery/7/ --mode gallery
@@ -116,6 +118,26 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
     from netrake.job.folder import Folder
 
     return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), retry_failed), quiet)
+
+
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name not in _NOT_FOR_RESUME, changes=True)
+@click.argument("job")
+@quiet
+def update(job: str, quiet: bool, **flags: Any) -> int:
+    """Ask again, and mark what has changed.
+
+    Each page, record and file becomes new, changed, same or gone. An update that was cut short goes on.
+
+    \b
+    netrake update shop.example-job --key sku --table changes --export changes.xlsx
+    """
+    from pathlib import Path
+
+    from netrake.cli.running import run_job
+    from netrake.engine import opening
+    from netrake.job.folder import Folder
+
+    return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), False, update=True), quiet)
 
 
 @netrake.command(
@@ -203,7 +225,11 @@ def why(job: str, url: str, as_json: bool) -> None:
 @netrake.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .xlsx, .jsonl, .parquet or .warc.gz.")
-@click.option("--table", metavar="TABLE", help="pages, files, records, inputs, links, redirects, skipped or failed.")
+@click.option(
+    "--table",
+    metavar="TABLE",
+    help="pages, files, records, inputs, links, changes, results, redirects, skipped or failed.",
+)
 @click.option("--columns", metavar="A,B", help="Only these columns, in this order.")
 def export(job: str, output: str, table: str | None, columns: str | None) -> None:
     """Write one of a job's tables, or its kept pages, to a file.
@@ -216,3 +242,25 @@ def export(job: str, output: str, table: str | None, columns: str | None) -> Non
 
     for line in export_lines(Job(job).export(output, table, columns)):
         say(line)
+
+
+@netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name in _FOR_MCP)
+@click.option("--jobs", default="~/netrake-jobs", show_default=True, metavar="FOLDER", help="Where jobs are kept.")
+@click.option(
+    "--time-budget", type=click.IntRange(1, 3600), metavar="SECONDS", help="How long one call may take. Default: 60."
+)
+def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
+    """Serve netrake's tools to an MCP client, on stdin and stdout.
+
+    Local files are never read. Loopback, private and link-local addresses are refused without --allow-private.
+
+    \b
+    claude mcp add netrake -- netrake mcp
+    """
+    gc.disable()  # until tune_process; the SDK's import makes many objects and no garbage
+    from netrake.engine.loop import run_loop, tune_process
+    from netrake.mcp.server import TIME_BUDGET, build, serve
+
+    server = build(jobs, given(flags), time_budget or TIME_BUDGET)
+    tune_process()
+    run_loop(serve(server))

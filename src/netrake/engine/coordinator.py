@@ -15,15 +15,18 @@ from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
 from netrake.engine.gathering_walk import GatheringWalk
 from netrake.engine.harvest import Harvest
+from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Visit
 from netrake.engine.opening import OpenJob
 from netrake.engine.pace import Pace
 from netrake.engine.progress import Meter, Progress
 from netrake.engine.settling import Settling
 from netrake.engine.steps import Steps
+from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.engine.workers import Crew, spare_cores
 from netrake.job.addresses import State
+from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
 from netrake.scope.gathering import Gathering
 
@@ -38,12 +41,12 @@ WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start a
 class Coordinator:
     """One run of a job. `follow` is off where only the sources themselves are read."""
 
-    def __init__(self, job: OpenJob, follow: bool) -> None:
+    def __init__(self, job: OpenJob, follow: bool, memory: SiteMemory | None) -> None:
         self._job, self._settings, self._store = job, job.settings, job.store
         settings, store, note = job.settings, job.store, job.folder.note
         self._woken = asyncio.Event()
         self._outcomes: list[Outcome] = []
-        self._pace = Pace(settings.delay, settings.per_site, settings.run_delay)
+        self._pace = (memory.pace if memory else Pace)(settings.delay, settings.per_site, settings.run_delay)
         self._frontier = Frontier(store, settings.per_site, self._woken.set)
         self._admission = Admission(store, self._frontier, settings.check_links)
         gate = Gate(store, self._frontier, settings)
@@ -51,7 +54,8 @@ class Coordinator:
         walking = store, self._admission, job.reach, gate.sitemaps_of
         book, choice = job.shelf
         gathering = Gathering(job.reach, book) if book and settings.download else None
-        self._harvest = Harvest(store, job.folder, gathering) if gathering else None
+        self.updating = Updating(store, job.folder.path) if rounds(store.db) else None
+        self._harvest = Harvest(store, job.folder, gathering, self.updating) if gathering else None
         self._walk = GatheringWalk(*walking, gathering, note) if gathering else Walk(*walking)
         self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
         self.searches: Searches | None = None
@@ -63,10 +67,10 @@ class Coordinator:
             feed = self._feeder.feed_result if follow else None
             self.searches = searches.Searches(store, self._walk.steps, settings, choice, feed)
         self._settling = settling = Settling(
-            store, self._frontier, self._admission, self._walk, job.reach, self._harvest, follow, note
+            store, self._frontier, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
         )
         self._dispatch = Dispatch(
-            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note
+            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
         )
         self._crew = Crew(job.brief, self._came_back)
         self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
@@ -119,6 +123,7 @@ class Coordinator:
             return ending
         finally:
             ticker.cancel()
+            self._dispatch.abandon(time.monotonic())
             await self._crew.close()
             if self._checkpoints:
                 self._checkpoints.close()
@@ -196,7 +201,8 @@ class Coordinator:
         self._pace.not_before = now + min(self._job.last_written + 2 * TICK - clock, 0) + self._settings.delay
         self._store.run("DELETE FROM holds WHERE until < ?", (clock,))
         for site, until in self._store.run("SELECT site, until FROM holds").fetchall():
-            self._pace.of(site, now).held_until = now + until - clock
+            pace = self._pace.of(site, now)
+            pace.held_until = max(pace.held_until, now + until - clock)
 
 
 def _advance(work: Iterator[None]) -> Iterator[None] | None:

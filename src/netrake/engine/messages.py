@@ -7,6 +7,7 @@ from msgspec import Struct
 from netrake.fetch.exchange import ANY_NETWORK, Connection, Head, Request
 from netrake.files.filters import Filters
 from netrake.job.store import Taken
+from netrake.read.differences import Difference
 from netrake.read.drawn import Doubt
 from netrake.read.page import Wanted
 from netrake.reasons import Problem
@@ -51,6 +52,7 @@ class Brief(Struct, frozen=True):
     downloading: Downloading | None = None
     browsing: Browsing = Browsing()
     signed_in: bool = False
+    prints_text: bool = False  # an update of pages that are not kept needs a fingerprint of their text
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -59,6 +61,15 @@ class Kept(Struct, array_like=True, gc=False):
     head: bytes
     body: bytes
     fetch: str  # that part of its record, as JSON
+
+
+class Before(Struct, array_like=True, gc=False):
+    """A page as it is stored, for an update to compare with."""
+
+    record: bytes
+    text: str | None
+    head: bytes | None
+    body: bytes | None
 
 
 class Take(Struct, array_like=True, gc=False):
@@ -124,6 +135,8 @@ class Visit(Struct, array_like=True, gc=False):
     take: Take | None = None
     step: StepOrder | None = None
     draw: Draw | None = None
+    before: Before | None = None
+    validators: str | None = None  # of the stored answer, if that may be kept
 
 
 class Outcome(Struct, omit_defaults=True, gc=False):
@@ -155,6 +168,10 @@ class Outcome(Struct, omit_defaults=True, gc=False):
     shell: Shell | None = None  # the answer, if there is such doubt
     found: int = 0  # how much is on the page; counted only where it may be drawn
     drawn: Drawn | None = None
+    validators: str | None = None
+    same: bool = False  # the stored answer still holds
+    differences: list[Difference] | None = None  # from `Visit.before`
+    text: str | None = None  # see `Brief.prints_text`
     ask_as_file: bool = False  # the answer could not be used, but one to a plain request for the whole file may be
     gained: int = 0  # bytes that a failed try added to a file that can be resumed
     disk_error: tuple[int, str] | None = None  # the job cannot go on

@@ -7,12 +7,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
@@ -21,6 +21,7 @@ from netrake.engine.messages import Brief
 from netrake.engine.shelf import Shelf, shelf_for
 from netrake.engine.showing import pages_to_show, show_pages
 from netrake.engine.sign_ins import ask_again, count_sign_in
+from netrake.engine.updating import begin_update
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
@@ -30,13 +31,14 @@ from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
 from netrake.job.secrets import Secrets
 from netrake.job.store import Store
-from netrake.scope.address import credentials_in, parse_typed
+from netrake.scope.address import credentials_in, parse_typed, without_credentials
 from netrake.scope.reach import Reach
 from netrake.settings import FILES, REACH, SEARCH, Settings, checked, names_in
 from netrake.sources import ranges
 from netrake.sources.given import settled
 
 _WALK = [*names_in(REACH, FILES, SEARCH), "accept", "sitemap", "ignore_robots", "allow_private"]
+_FINISHED = ("done", "finished-before")
 _SECRET = ("header", "proxy")
 
 
@@ -54,11 +56,15 @@ class OpenJob:
 
 
 @contextmanager
-def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
+def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> Iterator[OpenJob]:
     """Open the job that a command names. With no `output`, a `temporary` job is gone when it closes."""
     values = checked(given)
     typed = values.get("sources", ())
-    settings = Settings(**{**values, "sources": tuple(settled(text, values.get("download", False)) for text in typed)})
+    if values.get("untrusted_sources"):  # not even whether such a file exists is looked up
+        sources = tuple(without_credentials(text.strip()) for text in typed)
+    else:
+        sources = tuple(settled(text, values.get("download", False), any_text) for text in typed)
+    settings = Settings(**{**values, "sources": sources})
     check(settings)
     shelf_for(settings)
     cookies = _read_cookies(settings)
@@ -68,12 +74,18 @@ def start(given: Mapping[str, Any], temporary: bool) -> Iterator[OpenJob]:
         store, secrets = _hold(folder, stack)
         settings = _begin_or_continue(folder, store, settings, lists)
         _keep_logins(store, secrets, typed)
-        yield _ready(folder, settings, store, secrets, cookies, retry_failed=False)
+        if fact(store.db, "ended") in _FINISHED:
+            _update(store, settings)
+        job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
+        yield replace(job, brief=structs.replace(job.brief, prints_text=False)) if temporary else job
 
 
 @contextmanager
-def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iterator[OpenJob]:
-    """Open a job as it was left, with the given settings laid over its own."""
+def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update: bool = False) -> Iterator[OpenJob]:
+    """Open a job as it was left, with the given settings laid over its own.
+
+    To `update` a job whose last run was cut short is to finish that run.
+    """
     values = checked(given)
     folder.require()
     with ExitStack() as stack:
@@ -85,11 +97,19 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool) -> Iter
         settings = Settings(**folder.read_settings() | kept)
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
+        retry_failed = retry_failed or _came_to_nothing(store)
+        if update and fact(store.db, "ended") not in (None, "interrupted", "--max-time"):
+            _update(store, settings)
         signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
         yield _ready(
             folder, settings, store, secrets, {} if is_gone else _read_cookies(settings), retry_failed, signs_in
         )
+
+
+def _update(store: Store, settings: Settings) -> None:
+    begin_update(store, settings.key)
+    set_fact(store.db, "done", False)
 
 
 def _scratch(stack: ExitStack) -> Path:
@@ -112,7 +132,7 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
     """Gives the settings to run with."""
     command, first = command_of(settings, lists), fact(store.db, "command")
     came_to_nothing = _came_to_nothing(store)  # so there is nothing to protect
-    if first and (first == command or not came_to_nothing):
+    if first and not came_to_nothing:
         return continued(folder, settings, command, first)
     store.clear()
     set_fact(store.db, "command", command)
@@ -123,15 +143,16 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
 
 
 def _came_to_nothing(store: Store) -> bool:
-    takes_files = fact(store.db, "command", {}).get("download")
-    return fact(store.db, "done", False) and not (store.files if takes_files else store.counts[State.READ])
+    table = "files" if fact(store.db, "command", {}).get("download") else "pages"
+    return fact(store.db, "done", False) and not store.run(f"SELECT 1 FROM {table} LIMIT 1").fetchone()
 
 
 def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
     for text in typed:
         if (login := credentials_in(text)) and not text.startswith("file:"):
-            Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
-            count_sign_in(store.db)
+            with suppress(ValueError):  # the feeder reports an unusable address
+                Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
+                count_sign_in(store.db)
 
 
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
@@ -153,7 +174,6 @@ def _ready(
     last_written = fact(db, "written", 0.0)
     walk = as_json(settings, _WALK)
     done = fact(db, "done", False)
-    retry_failed = retry_failed or _came_to_nothing(store)
     if fact(db, "walk", walk) != walk:
         store.forget_ways()
         done = False
@@ -172,10 +192,11 @@ def _ready(
     set_fact(db, "walk", walk)
     set_fact(db, "reading", reading_of(settings))
     set_fact(db, "done", done)
+    set_fact(db, "ended", None)
     secrets.commit()
     folder.write_settings(settings)
     store.commit()
-    reach, brief = Reach(settings, bool(signed_in)), replace(brief, signed_in=bool(signed_in))
+    reach, brief = Reach(settings, bool(signed_in)), structs.replace(brief, signed_in=bool(signed_in))
     return OpenJob(folder, settings, store, secrets, reach, brief, last_written, done, shelf)
 
 
@@ -243,7 +264,8 @@ def _default_name(settings: Settings) -> str:
     elif not settings.sources:
         name = "stdin" if settings.lists[0] == "-" else Path(settings.lists[0]).stem
     elif settings.sources[0].startswith("file:"):
-        name = path_of(settings.sources[0]).stem
+        path = path_of(settings.sources[0])
+        name = path.parent.name if path.stem == "index" else path.stem
     else:
         name = re.sub(r"^\w+://(www\.)?", "", settings.sources[0])
     return re.sub(r"[^\w.]+", "-", name).strip("-.")[:60] + "-job"

@@ -14,7 +14,7 @@ from netrake.files.facts import Facts
 from netrake.files.filters import Sieve
 from netrake.files.names import name_for, renamed, safe_part
 from netrake.files.partial import FIRST_BYTES, Partial
-from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_of_type, sniff
+from netrake.files.sniff import ENOUGH_TO_SNIFF, dimensions, kind_by_ending, kind_of_type, sniff
 from netrake.job.store import Taken
 from netrake.read.document import Document
 from netrake.read.signs import is_sign_in_form
@@ -95,9 +95,11 @@ class Taker:
         finally:
             outcome.gained = partial.size - had if partial.head else 0
 
-    async def copy(self, take: Take, url: str, within: str | None) -> Taken:
-        with closing(LocalBody(url, within)) as body:
-            return await self._taken(take, url, None, body, Partial(take.partial), body.length)
+    async def copy(self, visit: Visit, take: Take, outcome: Outcome) -> None:
+        with closing(LocalBody(url := visit.request.url, visit.within)) as body:
+            outcome.validators, outcome.same = body.validators, body.validators == visit.validators
+            if not outcome.same:
+                outcome.file = await self._taken(take, url, None, body, Partial(take.partial), body.length)
 
     async def save(self, take: Take, url: str, head: Head | None, body: bytes) -> Taken:
         """A file that was read whole in the belief that it was a page."""
@@ -142,12 +144,13 @@ class Taker:
         if head:
             _refuse_false_file(take, url, media_type, sniffed.kind, start)
         stated = kind_of_type(media_type)
-        kind = take.kind or (stated if stated != "pages" else "") or sniffed.kind or take.hint or stated
         if head:
             name = name_for(url, head.headers.get("content-disposition"), media_type, sniffed.ending)
             name = renamed(name, take.stem)
         else:
             name = safe_part(path_of(url).name)
+        kind = take.kind or (stated if stated != "pages" else "") or sniffed.kind or take.hint or stated
+        kind = kind or kind_by_ending(media_type_of(name))
         facts = Facts(url, take.text, name, kind, media_type, size)
         self._judge(take, facts)
 

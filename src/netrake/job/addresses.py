@@ -18,6 +18,7 @@ from netrake.job.packing import unpack_ways
 from netrake.scope.ways import Way
 
 BARE = "bare:"  # starts the key of a bare name, which stands for whichever of its spellings connects
+TWIN = "twin"  # the reason of an index page that stands for its folder, or the other way round
 CALL = "call:"  # starts the key of a recipe's request
 
 
@@ -49,6 +50,7 @@ class Address(Struct, gc=False):
     target: int | None = None
     network: int = 0  # the guard's classes that its answer may have come from
     place: int = 0  # that of its best way
+    validators: str | None = None  # with which an update asks whether its answer still holds
     ways: list[Way] = []
 
 
