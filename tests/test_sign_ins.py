@@ -140,3 +140,14 @@ def test_a_download_pauses_too_and_ends_with_every_file(tmp_path, cookies, refus
             netrake.download(site.url("/m/"), output=tmp_path / "job", delay=0, cookies=cookies("old"))
         job = netrake.download(site.url("/m/"), output=tmp_path / "job", delay=0, cookies=cookies("new"))
     assert (len(saved(job)), reasons(job, "failed")) == (9, {})
+
+
+@pytest.mark.parametrize("refusal", ["login", "a form each", "in place"])
+def test_an_update_that_loses_its_sign_in_takes_no_page_for_gone(tmp_path, cookies, refusal):
+    with Site(Club(WIDE, refusal, old=len(WIDE) + 4, new=99)) as site:
+        crawl(site, tmp_path, cookies=cookies("old"))
+        with pytest.raises(netrake.NeedsYou):
+            crawl(site, tmp_path, cookies=cookies("old"))
+        job = crawl(site, tmp_path, cookies=cookies("new"))
+    assert (paths(job), reasons(job, "failed")) == (sorted(WIDE), {})
+    assert {row["change"] for row in job.rows("pages")} == {"same"}

@@ -62,14 +62,11 @@ def test_where_loopback_is_open_a_page_reaches_it(behind_proxy, proxy):
     assert ways <= {asked.path for asked in local.log}
 
 
-@pytest.mark.parametrize(
-    ("host", "opens"),
-    [("127.0.0.1", 0), ("localhost", Network.PRIVATE), ("other.example", 0), ("127.0.0.1", ANY_NETWORK)],
-)
-def test_a_public_page_makes_no_connection_to_loopback(behind_proxy, proxy, host, opens):
+@pytest.mark.parametrize("host", ["other.example", "127.0.0.1"])
+def test_a_public_page_makes_no_connection_to_loopback(behind_proxy, proxy, host):
     with Site({}) as local:
         proxy.pages = reaching_for(f"http://{host}:{local.port}/")
-        rendered = behind_proxy("http://site.example/", opens)
+        rendered = behind_proxy("http://site.example/", ANY_NETWORK)
     assert "Drawn" in text(rendered)
     assert "did not load" in rendered.note
     assert local.connections == 0

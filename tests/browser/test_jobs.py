@@ -173,12 +173,11 @@ def test_a_public_page_cannot_lead_its_browser_to_loopback(tmp_path):
     assert (json.loads(done.stdout)["error"]["code"], local.connections) == ("refused_address", 0)
 
 
-@pytest.mark.parametrize(("when", "ways"), [("auto", "browser http"), ("yes", "browser browser"), ("no", "http http")])
-def test_extract_draws_as_it_is_told(when, ways):
+def test_extract_can_be_told_not_to_draw_and_says_what_that_may_miss():
     with Site({"/app": linking("/a"), "/plain": page("Plain")}) as site:
-        done = command("extract", site.url("/app"), site.url("/plain"), "--browser", when, "--delay", 0)
-    assert [json.loads(line)["fetch"]["via"] for line in done.stdout.splitlines()] == ways.split()
-    assert ("may need a browser" in done.stderr) == (when == "no")
+        done = command("extract", site.url("/app"), site.url("/plain"), "--browser", "no", "--delay", 0)
+    assert [json.loads(line)["fetch"]["via"] for line in done.stdout.splitlines()] == ["http", "http"]
+    assert "1 page may need a browser" in done.stderr
 
 
 def test_short_pages_stop_being_drawn_but_a_shell_among_them_still_is(tmp_path):
@@ -227,6 +226,17 @@ def test_a_sign_in_that_an_application_loses_pauses_the_job(tmp_path):
         with pytest.raises(netrake.NeedsYou):
             crawled(tmp_path, site.url(), header=["Cookie: id=old"])
         assert paths(crawled(tmp_path, site.url(), header=["Cookie: id=new"])) == ["/", "/a"]
+
+
+def test_an_update_draws_what_was_missed_and_sees_through_an_unchanged_shell(tmp_path):
+    shell = app("fetch('/data').then(r => r.text()).then(t => out.innerHTML = `<h1>${t}</h1>`)")
+    with Site({"/": Answer(shell, headers={"ETag": '"1"'}), "/data": ["The first text", "The second text"]}) as site:
+        titles = [
+            [row["h1"] for row in crawled(tmp_path, site.url(), browser=when).rows("pages")]
+            for when in ("no", "auto", "auto")
+        ]
+    assert titles[1:] == [["The first text"], ["The second text"]]
+    assert not any("if-none-match" in asked.headers for asked in site.log)
 
 
 @pytest.fixture

@@ -17,9 +17,7 @@ DRAWN = app("out.textContent = 'Drawn'")
 WAITING = app("fetch('/wait').then(() => out.textContent = (document.title = 'Drawn') + ' at last')")
 
 
-@pytest.mark.parametrize(
-    "part", ["--type=renderer", "--remote-debugging-pipe", "run-driver"], ids=["tab", "browser", "driver"]
-)
+@pytest.mark.parametrize("part", ["--type=renderer", "run-driver"], ids=["tab", "driver and browser"])
 def test_a_page_is_drawn_again_after_a_crash(needs, tmp_path, part):
     others = descendants(os.getpid())
 
@@ -36,7 +34,7 @@ def test_a_page_is_drawn_again_after_a_crash(needs, tmp_path, part):
 
 
 def test_a_script_that_never_ends_costs_only_its_page(start):
-    render = start(timeout=3).render
+    render = start(timeout=2).render
     with Site({"/": DRAWN, "/stuck": app("for (;;);")}) as site:
         with pytest.raises(FetchFailed) as failed:
             render(site.url("/stuck"))

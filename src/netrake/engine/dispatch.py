@@ -175,7 +175,7 @@ class Dispatch:
             self._pace.recover(pace)
 
         if address is None:
-            if self._memory:
+            if self._memory and entry.is_shared:
                 self._memory.keep(entry.url, visit.request.opens, outcome, now)
             if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
                 entry.settle(entry, outcome)

@@ -50,6 +50,7 @@ class Entry:
     origin: str = ""  # for an errand: whose rules these are, the guard's classes, and the redirects so far
     opens: int = 0
     redirects: int = 0
+    is_shared: bool = True  # an errand's answer holds for other runs too
     hasty: bool = False  # not worth a retry if nothing connects, as another spelling is still to be tried
 
 

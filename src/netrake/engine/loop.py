@@ -4,6 +4,7 @@ import asyncio
 import gc
 import sys
 from collections.abc import Coroutine
+from traceback import walk_tb
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,10 +21,22 @@ def tune_process() -> None:
 
 def new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
-        return asyncio.new_event_loop()
-    import uvloop
+        loop = asyncio.new_event_loop()
+    else:
+        import uvloop
 
-    return uvloop.new_event_loop()
+        loop = uvloop.new_event_loop()
+    loop.set_exception_handler(_report)
+    return loop
+
+
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """When Playwright's driver dies, as by Ctrl-C while it starts, its pipe fails in tasks that nobody awaits."""
+    error = context.get("exception")
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error and error.__traceback__))
+    in_pipe = any(name.startswith("playwright.") and name.endswith("transport") for name in modules)
+    if not in_pipe and "from the driver" not in str(error):
+        loop.default_exception_handler(context)
 
 
 def run_loop(main: Coroutine[Any, Any, T]) -> T:

@@ -42,6 +42,7 @@ class Settling:
         if outcome.same and self.updating:
             address.status = 200 if address.site else None
             self.updating.same(address)
+            self.sign_ins.refused.pop(address.site, None)
             self._admission.reconsider(address)  # a better way may have come while it was queued
             return
         is_whole = outcome.record or outcome.file or outcome.links or outcome.finds
@@ -90,7 +91,10 @@ class Settling:
             store.settle(address, State.SKIPPED, address.reason, address.detail)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
-        if self.updating and address.state not in (State.READ, State.FILED):
+        may_be_locked = (
+            self.updating and self._reach.signed_in and may_lead_to_sign_in(address.url, outcome.location or "")
+        )
+        if self.updating and address.state not in (State.READ, State.FILED) and not may_be_locked:
             self.updating.settled(address)
         if self.sign_ins.refused and address.state in (State.READ, State.FILED):
             self.sign_ins.refused.pop(address.site, None)

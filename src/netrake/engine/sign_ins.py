@@ -108,7 +108,7 @@ class SignIns:
         # The test misleads if its page is open to all, as a root often is, so the user is asked once before it.
         elif page and (earlier or site in self._held or (len(refused) < IN_A_ROW and page.depth)):
             self._testing.add(site)
-            self._frontier.errand(page.url, self._tested, origin_of(page.url), page.network)
+            self._frontier.errand(page.url, self._tested, origin_of(page.url), page.network).is_shared = False
         elif not page and earlier and min(earlier) < self._given and self._has_read(site):
             del self.refused[site]  # a drawn page cannot be tested so, and a fresh sign-in did not open these either
         else:

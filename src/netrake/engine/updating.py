@@ -14,6 +14,7 @@ from netrake.read.differences import Difference, differences
 from netrake.reasons import FILTERED
 
 _MISSING = ("gone", "likely_missing")
+_NOT_ASKED_AGAIN = (TWIN, "sign_in_form", *FILTERED)
 _COUNT_PAGES = ("calendar ", "token ", "copy ", "echo ", "noted ", "nothing ")  # each page must count once
 
 
@@ -30,7 +31,7 @@ def begin_update(store: Store, key: str | None) -> None:
     )
     db.execute(
         f"""UPDATE addresses SET state = 0, status = NULL, target = NULL WHERE ways != ?
-        AND coalesce(reason, '') NOT IN ({", ".join(map(repr, (TWIN, *FILTERED)))})""",
+        AND coalesce(reason, '') NOT IN ({", ".join(map(repr, _NOT_ASKED_AGAIN))})""",
         (pack_ways([]),),
     )
     store.recount()
@@ -57,7 +58,8 @@ class Updating:
             WHERE address = ?"""
         if page := self._store.run(sql, (address.id,)).fetchone():
             visit.before = Before(*page)
-        if address.validators and not self._has_lost_file(address):
+        is_drawn = page and visit.draw and visit.draw.always  # its shell says nothing of what is drawn into it
+        if address.validators and not is_drawn and not self._has_lost_file(address):
             visit.validators = address.validators
             if address.site:
                 visit.request.headers = {**(visit.request.headers or {}), **conditions(address.validators)}

@@ -20,6 +20,7 @@ from netrake.fetch.robots import LARGEST as LARGEST_POLICY
 from netrake.files.partial import Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF
 from netrake.job.packing import pack_body, unpack_kept
+from netrake.read.drawn import Doubt
 from netrake.reasons import Problem
 from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
@@ -47,7 +48,8 @@ class Visitor:
             elif visit.draw and (shell := visit.draw.shell):
                 outcome.status, outcome.network = shell.head.status, shell.head.network
                 body = decode(shell.received, shell.head.coding, self.brief.max_page_size)
-                return await self._read(visit, outcome, shell.head, shell.received, body, shell.seconds)
+                outcome.validators = validators_of(shell.head)
+                outcome = await self._read(visit, outcome, shell.head, shell.received, body, shell.seconds)
             elif visit.request.url.startswith("file:"):
                 await self._visit_file(visit, outcome)
             else:
@@ -179,6 +181,8 @@ class Visitor:
         read_body(self.brief, visit, outcome, head, body, seconds)
         if head and outcome.doubt:
             outcome.shell = Shell(head, received, seconds)
+        if outcome.doubt is Doubt.STRONG:
+            outcome.validators = None  # an update may have the browser that this run lacks
         if outcome.record and self.brief.keep_pages:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
         if visit.draw and head and outcome.record:

@@ -15,6 +15,7 @@ MOST_REQUESTS = 5000
 PER_ORIGIN = 6  # requests at once, as in browsers
 AWAITED = ("Script", "Stylesheet", "XHR", "Fetch", "EventSource")
 
+_PAGES_OWN = ("If-None-Match", "If-Modified-Since", "If-Range", "Range", "Referer")  # not for what the page loads
 _FETCHED = (*AWAITED, "Document", "Preflight", "Other")  # a worker's script is "Other"
 # A picture that failed would make many pages swap its address for a placeholder's.
 _PIXEL = Reply(
@@ -38,7 +39,7 @@ class Load:
         self.answered: set[str] = set()  # paths; asking one again is polling, which is not progress
         self._relay, self._origin = relay, origin_of(request.url)
         self._document: Reply | None = document
-        self._headers = dict(request.headers or {})
+        self._headers = {name: value for name, value in (request.headers or {}).items() if name not in _PAGES_OWN}
         # The jar's cookies are in the browser, where the page can change them. The rest came with --header.
         in_jar = (SiteCookies(cookies).header(request.url) or "").split("; ") if cookies else []
         pairs = (pair.strip() for pair in self._headers.pop("Cookie", "").split(";"))
