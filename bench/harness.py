@@ -24,7 +24,7 @@ http {{
 
 
 @contextmanager
-def serving(site, run, more="", hosts=1):
+def serving(site, run, more="", hosts=1, inside=""):
     """Gives the first address. The others, from 127.0.0.2 on, have the same port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
