@@ -92,7 +92,7 @@ def race(tool, options):
         with serving(run / "site", run, types) as url, (run / "output").open("w") as output:
             command = COMMANDS[tool].format(url=url, chromium=shutil.which("chromium"), **vars(options))
             figures = measure(command.split(), cwd=run, stdout=output, stderr=output)
-        asked = re.findall(r"(?m)^200 /(?:p/\d+\.html)?$", (run / "access.log").read_text())
+        asked = re.findall(r"(?m)^200 /(?:p/\d+\.html)? ", (run / "access.log").read_text())
         rows = run / "pages.jsonl"
         drawn = set(re.findall(r'"title": ?"Drawn (\d+)"', rows.read_text())) if rows.exists() else ()
         if len(asked) != PAGES or len(drawn) != PAGES:
