@@ -19,10 +19,14 @@ if TYPE_CHECKING:
     from netrake.page import Page, Pages
     from netrake.read.fields import Fields
     from netrake.reading import extract, learn
+    from netrake.recipes.fusion import Hit
+    from netrake.recipes.ranking import Ranking
+    from netrake.searching import search, search_async
 
 __all__ = [
     "Crawl",
     "Fields",
+    "Hit",
     "Job",
     "JobError",
     "NeedsYou",
@@ -31,6 +35,7 @@ __all__ = [
     "Page",
     "Pages",
     "Progress",
+    "Ranking",
     "SiteMemory",
     "Status",
     "Summary",
@@ -43,6 +48,8 @@ __all__ = [
     "extract_many",
     "extract_many_async",
     "learn",
+    "search",
+    "search_async",
 ]
 
 # Loaded on first use, so that `netrake --help` does not pay for the engine.
@@ -63,6 +70,10 @@ _HOMES = {
     "Fields": "read.fields",
     "extract": "reading",
     "learn": "reading",
+    "Hit": "recipes.fusion",
+    "Ranking": "recipes.ranking",
+    "search": "searching",
+    "search_async": "searching",
 }
 
 if not TYPE_CHECKING:

@@ -2,20 +2,18 @@
 
 import gc
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from netrake.cli.flags import SettingsCommand, given
+from netrake.cli.doctor import doctor
+from netrake.cli.flags import SettingsCommand, given, is_for_fetching, quiet
 from netrake.cli.messages import say, show
+from netrake.cli.recipes import recipe
+from netrake.cli.search import search
 from netrake.version import VERSION
 
-if TYPE_CHECKING:
-    from netrake.settings import Setting
-
 _FOR_EXTRACT = (
-    "browser",
-    "browser_path",
     "lists",
     "column",
     "depth",
@@ -23,16 +21,12 @@ _FOR_EXTRACT = (
     "exclude",
     "ignore_case",
     "max_page_size",
+    "browser",
+    "browser_path",
 )
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 _FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
-
-quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no summary.")
-
-
-def _is_for_fetching(setting: "Setting") -> bool:
-    return setting.about.group in ("Manners", "Network") and not setting.for_download
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -84,7 +78,7 @@ def download(quiet: bool, **flags: Any) -> int:
 
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or _is_for_fetching(setting),
+    takes=lambda setting: setting.name in (*_FOR_EXTRACT, *_FOR_READING) or is_for_fetching(setting),
 )
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 def extract(**flags: Any) -> int:
@@ -142,7 +136,7 @@ def update(job: str, quiet: bool, **flags: Any) -> int:
 
 @netrake.command(
     cls=SettingsCommand,
-    takes=lambda setting: setting.name in (*_FOR_READING, "export", "table", "columns"),
+    takes=lambda setting: setting.name in (*_FOR_READING, "recipe", "export", "table", "columns"),
     changes=True,
 )
 @click.argument("job")
@@ -153,6 +147,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
 
     \b
     netrake replay shop.example-job --fields fields.toml --export products.xlsx
+    netrake replay gallery.example-job --recipe mended.toml
     """
     from pathlib import Path
 
@@ -169,7 +164,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
         say(line)
 
 
-@netrake.command(cls=SettingsCommand, takes=_is_for_fetching)
+@netrake.command(cls=SettingsCommand, takes=is_for_fetching)
 @click.argument("sources", nargs=-1, required=True, metavar="PAGE...")
 @click.option(
     "--want", multiple=True, required=True, metavar="NAME=VALUE", help="A value that one page shows. Repeatable."
@@ -264,3 +259,7 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
     server = build(jobs, given(flags), time_budget or TIME_BUDGET)
     tune_process()
     run_loop(serve(server))
+
+
+for command in (search, recipe, doctor):
+    netrake.add_command(command)

@@ -51,8 +51,8 @@ class Brief(Struct, frozen=True):
     respect_tdm: bool
     downloading: Downloading | None = None
     browsing: Browsing = Browsing()
-    signed_in: bool = False
     prints_text: bool = False  # an update of pages that are not kept needs a fingerprint of their text
+    signed_in: bool = False
 
 
 class Kept(Struct, array_like=True, gc=False):
@@ -92,7 +92,6 @@ class StepOrder(Struct, array_like=True):
     call: Call
     url: str  # without any secret
     hidden: list[str]
-    kinds: list[str] | None
     keep: bool
 
 

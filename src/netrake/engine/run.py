@@ -78,6 +78,7 @@ class Run:
             )
             result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
             result.listed, result.has_list = job.settings.list_only, bool(job.settings.lists)
+            result.steps = summary.steps_of(job.store.db)
             self._add_notes(result)
             if self._export:
                 await self._write_export(self._export, result)
@@ -154,8 +155,9 @@ class Run:
             count, first, lack = undrawn
             result.notes.append(f"{counted(count, 'page')} may need a browser, such as {first}, but {lack}.")
         result.needs = list(dict.fromkeys(self.coordinator.needs.values()))
-        if searches := self.coordinator.searches:
-            result.notes += searches.notes
+        result.notes += self.coordinator.steps.notes() if self.coordinator.steps else ()
+        for search in self.coordinator.searches.finished if self.coordinator.searches else ():
+            result.notes += search.lines()
         parked = self.coordinator.parked
         result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
         if len(parked) > 5:
