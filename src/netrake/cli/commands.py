@@ -13,7 +13,17 @@ from netrake.cli.recipes import recipe
 from netrake.cli.search import search
 from netrake.version import VERSION
 
-_FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
+_FOR_EXTRACT = (
+    "lists",
+    "column",
+    "depth",
+    "only",
+    "exclude",
+    "ignore_case",
+    "max_page_size",
+    "browser",
+    "browser_path",
+)
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 _FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")

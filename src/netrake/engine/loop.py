@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Coroutine
 from math import inf
+from traceback import walk_tb
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -31,10 +32,22 @@ def most_sockets() -> float:
 
 def new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
-        return asyncio.new_event_loop()
-    import uvloop
+        loop = asyncio.new_event_loop()
+    else:
+        import uvloop
 
-    return uvloop.new_event_loop()
+        loop = uvloop.new_event_loop()
+    loop.set_exception_handler(_report)
+    return loop
+
+
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """When Playwright's driver dies, as by Ctrl-C while it starts, its pipe fails in tasks that nobody awaits."""
+    error = context.get("exception")
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error and error.__traceback__))
+    in_pipe = any(name.startswith("playwright.") and name.endswith("transport") for name in modules)
+    if not in_pipe and "from the driver" not in str(error):
+        loop.default_exception_handler(context)
 
 
 def run_loop(main: Coroutine[Any, Any, T]) -> T:
