@@ -128,10 +128,12 @@ def test_a_download_is_written_by_the_job_and_its_pages_are_drawn_by_actors(node
     draws = not why_no_browser(None)
     settings = {"types": "documents", "save_pages": True, "browser": "yes" if draws else "no"}
     with Site(pages) as site:
+        local = downloaded(tmp_path / "local", site.url(), **settings)
+        site.log.clear()
         job = downloaded(tmp_path / "job", site.url(), ray=nodes.address, **settings)
-    files = {row["url"].removeprefix(site.url("")): saved(job)[row["path"][6:]] for row in job.rows("files")}
-    expected = {path: each.encode() if isinstance(each, str) else each.body for path, each in pages.items()}
-    assert files == {path: body for path, body in expected.items() if draws or path != "/drawn.pdf"}
+    assert len(saved(job)) == 4 + draws
+    assert saved(job) == saved(local)
+    assert rows(job, "files") == rows(local, "files")
     assert (site.asked("/get"), site.asked("/plain.pdf"), site.asked("/a")) == (2, 1, 1)
     assert shares(tmp_path / "job")["here"] == 2 + draws
 

@@ -91,7 +91,8 @@ class Cluster(Crew):
         if request.url.startswith("file:") or (take and (visit.purpose is Purpose.FILE or take.kind or take.plain)):
             self._keep(visit)
         elif request.opens == ANY_NETWORK:  # a root, whose class shows only now or when an actor looks its name up
-            self._deal(visit, self._is_own(split(request.url)[1]))
+            answered = visit.draw.shell.head.network if visit.draw and visit.draw.shell else 0
+            self._deal(visit, bool(answered & OWN_NETWORKS) or self._is_own(split(request.url)[1]))
         else:
             self._deal(visit, bool(request.opens & OWN_NETWORKS))
 
