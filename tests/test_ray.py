@@ -124,7 +124,9 @@ def test_rows_equal_a_local_run_and_cookies_and_certificates_reach_both_nodes(no
 def test_a_download_is_written_by_the_job_and_its_pages_are_drawn_by_actors(nodes, tmp_path):
     script = "<script>document.body.innerHTML += '<a href=/drawn.pdf>drawn</a>'</script>"
     pages = {"/": page("Home", "/a", "/get", "/plain.pdf") + script, "/a": page("A")}
-    pages |= dict.fromkeys(("/get", "/plain.pdf", "/drawn.pdf"), PDF)
+    pages |= {
+        path: Answer(PDF.body + path.encode(), headers=PDF.headers) for path in ("/get", "/plain.pdf", "/drawn.pdf")
+    }
     draws = not why_no_browser(None)
     settings = {"types": "documents", "save_pages": True, "browser": "yes" if draws else "no"}
     with Site(pages) as site:
