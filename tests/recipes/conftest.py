@@ -1,5 +1,6 @@
 import os
 
+import aiohttp
 import pytest
 from web import ISSUER, Web
 
@@ -22,6 +23,8 @@ def web(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     ISSUER.cert_pem.write_to_path(tmp_path / "issuer.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "issuer.pem"))
+    # aiohttp reads that variable when it is imported, which in this process may have been earlier.
+    aiohttp.connector._SSL_CONTEXT_VERIFIED.load_verify_locations(tmp_path / "issuer.pem")
     monkeypatch.chdir(tmp_path)
     with Web() as proxy:
         monkeypatch.setenv("all_proxy", proxy.url())

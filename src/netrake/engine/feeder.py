@@ -17,7 +17,7 @@ from netrake.job.addresses import BARE, Address
 from netrake.job.database import fact, set_fact
 from netrake.job.folder import Folder
 from netrake.job.store import Store
-from netrake.scope.address import credentials_in, name_of, parse_typed, split, without_credentials
+from netrake.scope.address import credentials_in, name_of, parse_typed, site_of, split, without_credentials
 from netrake.scope.gathering import Gathering
 from netrake.scope.kinds import is_file
 from netrake.scope.reach import Reach, Refusal
@@ -56,7 +56,7 @@ class Feeder:
             else:
                 as_written = self._settings.untrusted_sources or source.startswith("file:")
                 for text in islice([source] if as_written else ranges.expand(source), self._done, None):
-                    self._feed_line(self._done, self._shown.get(text, text), listed=False)
+                    self._feed_source(text)
                     self._done += 1
                     yield
             self._source, self._done = self._source + 1, 0
@@ -98,6 +98,16 @@ class Feeder:
         count, *shown = self._left_out
         assert isinstance(count, int)
         self._left_out = [count + 1, *[*shown, f"line {number}: {without_credentials(text)[:80]}"][:SHOWN_LINES]]
+
+    def _feed_source(self, text: str) -> None:
+        ended = self._shown.get(text)
+        typed = parse_typed(text)[0] if ended else text
+        if ended and site_of(split(ended)[1]) != site_of(host := split(typed)[1]):
+            # A page may have led the window there, so it gets none of the user's headers and opens nothing more.
+            address = self._offer_root(self._reach.start(ended), False, ended, False, network_of_name(name_of(host)))
+            self._add_input(self._done, ended, None, None, address, None)
+        else:
+            self._feed_line(self._done, ended or text, listed=False)
 
     def _feed_line(
         self,

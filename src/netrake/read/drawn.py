@@ -46,7 +46,7 @@ def read_routes(document: Document) -> Links:
 
 def looks_script_drawn(document: Document, links: int) -> Doubt:
     """A false alarm costs one reading in a browser, and a miss costs the page."""
-    if links > _MOST_LINKS or document.tree.select_one(_CODE) is None:
+    if links > _MOST_LINKS or not any(code.attr("src") or code.text.strip() for code in document.tree.select(_CODE)):
         return Doubt.NONE
     seen = seen_text(document)
     if len(seen) > _SOME_TEXT:
