@@ -1,5 +1,6 @@
 """The command line: a thin face on the library. Data goes to stdout, and all else to stderr."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from netrake.errors import NeedsYou, NetrakeError, UsageError
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # until `tune_process`; imports make many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed then too
     try:
         code = netrake.main(prog_name="netrake", standalone_mode=False, windows_expand_args=False)

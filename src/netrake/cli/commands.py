@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it is called."""
 
-import gc
 import sys
 from typing import Any
 
@@ -252,7 +251,6 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
     \b
     claude mcp add netrake -- netrake mcp
     """
-    gc.disable()  # until tune_process; the SDK's import makes many objects and no garbage
     from netrake.engine.loop import run_loop, tune_process
     from netrake.mcp.server import TIME_BUDGET, build, serve
 
