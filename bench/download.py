@@ -65,6 +65,7 @@ def build(kind):
     work.chmod(0o755)
     if kind == "pictures":
         head = b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0\xff\xc0\0\x0b\x08" + struct.pack(">HH", 900, 1200)
+        head += b"\1\1\x11\0\xff\xda\0\x08\1\1\0\0\x3f\0"  # one component, and the start of its scan
         for number in range(COUNTS[kind]):
             (work / f"{number}.jpg").write_bytes(head + chance.randbytes(PICTURE - len(head)))
         for page in range(100):

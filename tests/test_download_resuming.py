@@ -1,5 +1,6 @@
 """A file survives a dropped connection and a kill, and is never seen half."""
 
+import hashlib
 import random
 import sys
 import time
@@ -29,10 +30,15 @@ def ranges(site):
     return [request.headers.get("range") for request in site.log if request.path == "/big.png"]
 
 
-def test_a_dropped_connection_goes_on_by_range(tmp_path):
-    with Site({"/big.png": ranged(BODY, {"cut_after": 250_000})}) as site:
-        assert saved(downloaded(tmp_path / "job", site.url("/big.png"))) == {"big.png": BODY}
-    assert ranges(site) == [None, "bytes=250000-"]
+@pytest.mark.parametrize("size", [600_000, 40_000_000])
+def test_a_dropped_connection_goes_on_by_range(tmp_path, size):
+    body = png("big", size)
+    with Site({"/big.png": [ranged(body, {"cut_after": size // 2})]}) as site:
+        job = downloaded(tmp_path / "job", site.url("/big.png"))
+    assert saved(job) == {"big.png": body}
+    assert next(job.rows())["sha256"] == hashlib.sha256(body).hexdigest()
+    first, second = ranges(site)
+    assert first is None and 0 < int(second.removeprefix("bytes=").rstrip("-")) <= size // 2
 
 
 @pytest.mark.parametrize(

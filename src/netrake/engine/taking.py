@@ -126,6 +126,7 @@ class Taker:
         try:
             return await self._take(take, url, head, body, partial, size)
         except FetchFailed as failed:
+            await partial.settle()
             if not (failed.problem.retryable and partial.head):
                 partial.discard()
             raise

@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,16 +18,44 @@ _BATCH = 8 << 20
 _RANGE = re.compile(r"bytes +(?:(\d{1,19})-\d+|\*)/(\d{1,19}|\*)", re.IGNORECASE)
 
 
+class _Behind:
+    """Work on a file's pieces, in order. For a large file it runs on a thread, while more arrives."""
+
+    def __init__(self, work: Callable[[list[bytes]], None]) -> None:
+        self._work = work
+        self._waiting: list[bytes] = []
+        self._size = 0
+        self._running: asyncio.Future[None] | None = None
+
+    async def put(self, piece: bytes, offset: int) -> None:
+        if offset < _BATCH:
+            return self._work([piece])
+        self._waiting.append(piece)
+        self._size += len(piece)
+        if self._running and not self._running.done() and self._size < _BATCH:
+            return None
+        if self._running:
+            await self._running
+        batch, self._waiting, self._size = self._waiting, [], 0
+        self._running = asyncio.get_running_loop().run_in_executor(None, self._work, batch)
+        self._running.add_done_callback(lambda done: done.cancelled() or done.exception())  # if the visit is abandoned
+        return None
+
+    async def drain(self) -> None:
+        if self._running:
+            await self._running
+            batch, self._waiting, self._size = self._waiting, [], 0
+            self._work(batch)
+
+
 class Partial:
     def __init__(self, path: str) -> None:
         self.path, self._head_path = path, path + ".head"
         self.head: Head | None = None  # of the answer that the bytes came from, if it can be resumed
         self.size = 0
         self.start = b""
-        self._hash = hashlib.sha256()
-        self._unhashed: list[bytes] = []
-        self._hashed = 0
-        self._hashing: asyncio.Future[None] | None = None
+        self._begin_hash()
+        self._writing: _Behind | None = None
         self._file: BinaryIO | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -73,23 +103,30 @@ class Partial:
     async def begin(self, head: Head | None) -> None:
         """Start from the first byte."""
         if self.size:
-            await self._settle_hash()
+            await self.settle()
             self.discard()
-            self._hash, self.size, self._hashed, self.start = hashlib.sha256(), 0, 0, b""
+            self._begin_hash()
+            self.size, self.start = 0, b""
         self.head = head if head and not head.coding and _validator(head) else None
         if self.head:
             self._timer = asyncio.get_running_loop().call_later(WORTH_RESUMING, self._write_head)
 
     async def add(self, piece: bytes) -> None:
-        if self._file is None:
+        if self._file is None or self._writing is None:
             self._file = open(self.path, "ab" if self.size else "wb")  # noqa: PTH123, SIM115
-        self._file.write(piece)
-        self._file.flush()
+            self._writing = _Behind(partial(_write, self._file))
+        await self._writing.put(piece, self.size)
         await self._count(piece)
+
+    async def settle(self) -> None:
+        """Wait until all that was added is written and hashed."""
+        if self._writing:
+            await self._writing.drain()
+        await self._hashing.drain()
 
     async def finish(self) -> str:
         """The whole file's SHA-256. The head stays until the file has its name, in case the run is killed first."""
-        await self._settle_hash()
+        await self.settle()
         self.close(whole=True)
         return self._hash.hexdigest()
 
@@ -114,26 +151,24 @@ class Partial:
                 Path(self._head_path).write_bytes(self.head.raw)
 
     async def _count(self, piece: bytes) -> None:
-        """A large file is hashed on a thread, one batch behind."""
         if self.size < FIRST_BYTES:
             self.start += piece[:FIRST_BYTES]
+        await self._hashing.put(piece, self.size)
         self.size += len(piece)
-        self._unhashed.append(piece)
-        if self.size - self._hashed >= _BATCH:
-            if self._hashing:
-                await self._hashing
-            batch, self._unhashed, self._hashed = self._unhashed, [], self.size
-            self._hashing = asyncio.get_running_loop().run_in_executor(None, self._digest, batch)
 
-    async def _settle_hash(self) -> None:
-        if self._hashing:
-            await self._hashing
-        self._digest(self._unhashed)
-        self._unhashed = []
+    def _begin_hash(self) -> None:
+        self._hash = hashlib.sha256()
+        self._hashing = _Behind(partial(_each, self._hash.update))
 
-    def _digest(self, pieces: list[bytes]) -> None:
-        for piece in pieces:
-            self._hash.update(piece)
+
+def _each(take: Callable[[bytes], object], pieces: list[bytes]) -> None:
+    for piece in pieces:
+        take(piece)
+
+
+def _write(file: BinaryIO, pieces: list[bytes]) -> None:
+    file.writelines(pieces)
+    file.flush()
 
 
 def remove(path: str) -> None:
