@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it is called."""
 
-import gc
 import sys
 from typing import Any
 
@@ -14,7 +13,17 @@ from netrake.cli.search import search
 from netrake.cli.ui import ui
 from netrake.version import VERSION
 
-_FOR_EXTRACT = ("lists", "column", "depth", "only", "exclude", "ignore_case", "max_page_size")
+_FOR_EXTRACT = (
+    "lists",
+    "column",
+    "depth",
+    "only",
+    "exclude",
+    "ignore_case",
+    "max_page_size",
+    "browser",
+    "browser_path",
+)
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 _FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
@@ -243,7 +252,6 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
     \b
     claude mcp add netrake -- netrake mcp
     """
-    gc.disable()  # until tune_process; the SDK's import makes many objects and no garbage
     from netrake.engine.loop import run_loop, tune_process
     from netrake.mcp.server import TIME_BUDGET, build, serve
 

@@ -71,12 +71,17 @@ class Coordinator:
             feed = self._feeder.feed_result if follow else None
             self.searches = searches.Searches(store, self.steps, settings, choice, feed)
         self._settling = settling = Settling(
-            store, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
+            store, self._frontier, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
         )
         self._dispatch = Dispatch(
             settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
         )
-        self._crew = Crew(job.brief, self._came_back)
+        if settings.ray == "no":
+            self._crew = Crew(job.brief, self._came_back)
+        else:
+            from netrake.engine.cluster import Cluster
+
+            self._crew = Cluster(job.brief, self._came_back, settings.ray, settings.workers, note)
         self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
         self._feeding: Iterator[None] | None = self._feeder.feed()
         self._judging: Iterator[None] | None = None
@@ -147,8 +152,8 @@ class Coordinator:
         if self.searches and self.searches.open and not counts[State.QUEUED]:
             self._woken.set()
             return ""
-        for site in () if counts[State.QUEUED] else list(sign_ins.asking):
-            self._settling.need(site, sign_ins.lost(site))
+        if not counts[State.QUEUED] and not sign_ins.conclude():
+            return ""
         if not counts[State.QUEUED] and not counts[State.PARKED]:
             return "done"
         if self._dispatch.is_full():
@@ -170,8 +175,8 @@ class Coordinator:
 
     def _send(self) -> bool:
         """Start every visit that may start. True if there is more to do at once."""
-        until = time.monotonic() + SLICE
-        while not self.paused and (step := self._dispatch.step(now := time.monotonic())):
+        until, may_send = time.monotonic() + SLICE, self._crew.is_ready() and not self.paused
+        while may_send and (step := self._dispatch.step(now := time.monotonic())):
             if isinstance(step, Visit):
                 self._crew.submit(step)
                 if self._settings.run_delay:

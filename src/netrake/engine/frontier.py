@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from netrake.engine.messages import Outcome, StepOrder
+from netrake.engine.messages import Outcome, Shell, StepOrder
 from netrake.job.addresses import Address
 from netrake.job.store import Store
 from netrake.reasons import Problem
@@ -38,10 +38,11 @@ class Entry:
     url: str
     address: Address | None
     tries: int = 0
+    losses: int = 0  # visits whose actor ended
     method: str = "HEAD"  # for a check
     cause: Problem | None = None  # for a bare name, the most telling failure of its spellings so far
     as_file: bool = False  # its last answer showed that it is one
-    undrawn: bool = False  # its last answer looked as if it needs the browser
+    shell: Shell | None = None  # its answer, if that looked as if it needs the browser
     without_referer: bool = False
     step: tuple[Plan, StepOrder] | None = None  # for a recipe's request, made when it is cleared
     reserved: bool = False  # by the site's tdmrep.json
@@ -50,6 +51,7 @@ class Entry:
     origin: str = ""  # for an errand: whose rules these are, the guard's classes, and the redirects so far
     opens: int = 0
     redirects: int = 0
+    is_shared: bool = True  # an errand's answer holds for other runs too
     hasty: bool = False  # not worth a retry if nothing connects, as another spelling is still to be tried
 
 

@@ -9,12 +9,13 @@ from netrake.fetch.browser.jar import with_given
 from netrake.fetch.browser.relay import Paused, Relay, Reply, request_of
 from netrake.fetch.cookies import SiteCookies
 from netrake.fetch.exchange import FetchFailed, Request
-from netrake.scope.address import WEB, origin_of, without_credentials
+from netrake.scope.address import WEB, is_route, origin_of, without_credentials
 
 MOST_REQUESTS = 5000
 PER_ORIGIN = 6  # requests at once, as in browsers
 AWAITED = ("Script", "Stylesheet", "XHR", "Fetch", "EventSource")
 
+_PAGES_OWN = ("If-None-Match", "If-Modified-Since", "If-Range", "Range", "Referer")  # not for what the page loads
 _FETCHED = (*AWAITED, "Document", "Preflight", "Other")  # a worker's script is "Other"
 # A picture that failed would make many pages swap its address for a placeholder's.
 _PIXEL = Reply(
@@ -38,7 +39,7 @@ class Load:
         self.answered: set[str] = set()  # paths; asking one again is polling, which is not progress
         self._relay, self._origin = relay, origin_of(request.url)
         self._document: Reply | None = document
-        self._headers = dict(request.headers or {})
+        self._headers = {name: value for name, value in (request.headers or {}).items() if name not in _PAGES_OWN}
         # The jar's cookies are in the browser, where the page can change them. The rest came with --header.
         in_jar = (SiteCookies(cookies).header(request.url) or "").split("; ") if cookies else []
         pairs = (pair.strip() for pair in self._headers.pop("Cookie", "").split(";"))
@@ -96,7 +97,8 @@ class Load:
         if document is None and method != "GET":
             self.notes["it tried to submit a form, which was not sent"] = None
         elif document is None and url.startswith(WEB):
-            self.location = url
+            address, _, fragment = url.partition("#")
+            self.location = url if is_route(fragment) else address
             self.news.set()
         return document
 
