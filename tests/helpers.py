@@ -2,15 +2,24 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
+
 import netrake
 
 NETRAKE = [sys.executable, "-m", "netrake"]
+
+
+def require(missing):
+    """Skips for something missing, unless scripts/test was able to install it."""
+    if missing:
+        (pytest.fail if os.environ.get("NETRAKE_TEST_BROWSER") else pytest.skip)(missing)
 
 
 def command(*arguments, cwd=None, input=None, env=None, timeout=90):

@@ -3,6 +3,7 @@ import os
 
 import pytest
 from apps import NAMES
+from helpers import require
 
 from netrake.engine.loop import new_loop
 from netrake.fetch.browser.finding import why_no_browser
@@ -38,17 +39,11 @@ class Driver:
 
 @pytest.fixture(scope="module")
 def needs():
-    """Skips for something missing, unless scripts/test was able to install it."""
-
-    def check(missing):
-        if missing:
-            (pytest.fail if os.environ.get("NETRAKE_TEST_BROWSER") else pytest.skip)(missing)
-
-    check(why_no_browser(None))
+    require(why_no_browser(None))
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             patch.delenv(name)
-        yield check
+        yield require
 
 
 @pytest.fixture(scope="module")

@@ -102,6 +102,8 @@ def advise(values: Mapping[str, Any]) -> Advice:
     advice.asks_mode = (has_pages or "lists" in given or "search" in given) and not is_known
     if "search" in given and values.get("engine") == []:  # to the engine, naming none means the usual ones
         advice.unanswered = "Tick at least one engine."
+    elif given.get("sign_in") and advice.no_window and "cookies" not in given:
+        advice.unanswered = "Upload the cookies of your sign-in."
     elif given.get("download") and values.get("types") == [] and "name" not in given:
         advice.unanswered = "Tick at least one kind of file."
     elif given.get("download") and advice.asks_mode and has_pages and "mode" not in given:

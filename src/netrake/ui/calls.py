@@ -66,7 +66,7 @@ class Calls:
     # The wizard and the settings
 
     def advise(self, values: Json) -> advice.Advice:
-        return advice.advise(values)
+        return advice.advise(self._workspace.defaults | values)
 
     def guess(self, text: str) -> Json:
         return advice.guess(text)

@@ -17,9 +17,9 @@ const MODES = [
   ["site", "The whole site, or a part of it", "The files on each page that it reaches"],
 ];
 const READING = {
-  induce: "The rows of listings and tables",
-  records: "What pages declare, such as products",
-  markdown: "Each page's main text",
+  induce: "Rows of listings and tables",
+  records: "Declared items, such as products",
+  markdown: "Main text",
 };
 
 const Question = ({ title, children }) => html`<fieldset class="question"><legend>${title}</legend>${children}</fieldset>`;
@@ -107,11 +107,9 @@ function Questions({ about, values, change, advice }) {
     <//>`}
     ${hasAreas && html`<${Areas} areas=${advice.areas} values=${values} change=${change} follows=${values.external === "follow"} />`}
     ${advice.on_the_web && html`<div class="stack tight">
-      <${Tick} checked=${values.sign_in} set=${flag("sign_in")} disabled=${advice.no_window && !values.sign_in}>
-        I need to sign in first
-      <//>
-      ${values.sign_in && html`<small>A window opens at the start. Sign in there, and press Continue in its corner.</small>`}
-      ${advice.no_window && html`<div class="row wraps">
+      <${Tick} checked=${values.sign_in} set=${flag("sign_in")}>I need to sign in first<//>
+      ${values.sign_in && !advice.no_window && html`<small>A window opens at the start. Sign in there, and press Continue in its corner.</small>`}
+      ${values.sign_in && advice.no_window && html`<div class="row wraps">
         <small title=${advice.no_window}>No window can open here. Sign in with your own browser, and export its cookies.</small>
         <${Upload} set=${(cookies) => change({ cookies })}>${values.cookies ? baseName(values.cookies) : "Upload cookies.txt"}<//>
       </div>`}
@@ -133,7 +131,7 @@ export function Wizard({ about }) {
 
   const hasSources = ["sources", "search", "lists"].some((name) => values[name]?.some((line) => line.trim()));
   const problems = advice?.problems ?? {};
-  const obstacle = error || Object.values(problems)[0] || advice?.unanswered;
+  const wrong = error || Object.values(problems)[0];
   async function start() {
     const path = await call("start", { values });
     keep("wizard", {});
@@ -152,10 +150,9 @@ export function Wizard({ about }) {
       </details>
       <${Command} text=${advice.command} />
       <div class="starting row apart">
-        ${refusal || !advice.unanswered || obstacle !== advice.unanswered
-          ? html`<${Problem} text=${refusal || obstacle} />`
-          : html`<p class="faint">${obstacle}</p>`}
-        <${Action} class="primary large" disabled=${isFresh && Boolean(obstacle)} run=${start} onError=${setRefusal}>Start<//>
+        ${refusal || wrong ? html`<${Problem} text=${refusal || wrong} />` : html`<p class="faint">${advice.unanswered}</p>`}
+        <${Action} class="primary large" disabled=${isFresh && Boolean(wrong || advice.unanswered)} run=${start}
+          onError=${setRefusal}>Start<//>
       </div>`}
   </div>`;
 }
