@@ -205,6 +205,15 @@ def status(job: str, as_json: bool) -> None:
 
 @netrake.command()
 @click.argument("job")
+def stop(job: str) -> None:
+    """Stop a job as Ctrl-C would, whichever program runs it."""
+    from netrake.job.job import Job
+
+    Job(job).stop()
+
+
+@netrake.command()
+@click.argument("job")
 @click.argument("url")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def why(job: str, url: str, as_json: bool) -> None:
