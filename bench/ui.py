@@ -38,7 +38,9 @@ class Screen:
 
     def until(self, selector, text=""):
         """Playwright's own waiting looks less and less often, which would round the times up."""
-        shown = "([selector, text]) => [...document.querySelectorAll(selector)].some((e) => e.textContent.includes(text))"
+        shown = (
+            "([selector, text]) => [...document.querySelectorAll(selector)].some((e) => e.textContent.includes(text))"
+        )
         self.tab.wait_for_function(shown, arg=[selector, text])
 
     def timed(self, label, action, selector, text=""):
@@ -90,7 +92,9 @@ def crawl(screen, url, rows):
 
 def settled(screen, rows):
     screen.tab.wait_for_function(
-        "(text) => document.querySelector('.table footer small')?.textContent === text", arg=f"{rows:,} rows", polling=100
+        "(text) => document.querySelector('.table footer small')?.textContent === text",
+        arg=f"{rows:,} rows",
+        polling=100,
     )
 
 
@@ -120,7 +124,12 @@ def screens(screen, rows, run):
     screen.open_tab("Settings", "settings", ".settings")
     screen.open_tab("Fields", "fields", "button.address", "/p/")
     heading = tab.frame_locator("iframe").locator("h1").bounding_box()
-    screen.timed("Fields: from a click to the values", lambda: tab.mouse.click(heading["x"] + 9, heading["y"] + 9), ".preview td", "Item")
+    screen.timed(
+        "Fields: from a click to the values",
+        lambda: tab.mouse.click(heading["x"] + 9, heading["y"] + 9),
+        ".preview td",
+        "Item",
+    )
 
 
 def documents(screen, rows, run):
@@ -144,7 +153,9 @@ def documents(screen, rows, run):
 def started(run):
     flags = "ui --no-open --jobs jobs --delay 0 --per-site 32 --concurrency 32".split()
     began = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-m", "netrake", *flags], cwd=run, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", "netrake", *flags], cwd=run, stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             address = server.stdout.readline().strip()
             print(f"{'netrake ui prints its address':48}{time.perf_counter() - began:7.2f} s")

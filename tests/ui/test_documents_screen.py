@@ -78,7 +78,7 @@ def test_a_long_crawl_gives_way_to_a_table_from_which_items_move_as_it_runs(tab,
     tab.get_by_label("Level of depth").fill("0")
     expect(tab.get_by_role("alert")).to_contain_text("from 1 to 1,000")
     tab.get_by_label("Level of depth").fill("50")
-    tab.get_by_label("Most items in the tree").fill("5")
+    tab.get_by_label("Most items in tree").fill("5")
     button(found, "Start").click()
     expect(found).to_contain_text("Too many for the tree")
     found.get_by_role("option").nth(1).click()
@@ -111,4 +111,6 @@ def test_a_crawl_goes_straight_into_a_spreadsheet_or_the_folder(tab, panes, tmp_
     tab.get_by_label("save only what passes the filter").uncheck()
     button(found, "Start into the folder").click()
     expect(tab.get_by_text("Ready: 3 documents, 1 page read")).to_be_visible()
-    assert files_in(tmp_path / "all") == [f"reports.example/{name}" for name in ("budget.csv", "index.html", "plan.txt")]
+    assert files_in(tmp_path / "all") == [
+        f"reports.example/{name}" for name in ("budget.csv", "index.html", "plan.txt")
+    ]

@@ -84,7 +84,7 @@ def test_a_recipe_is_accepted_fails_and_is_mended_with_no_request(tab, app):
 
     finds, editor = tab.get_by_label("What the step finds"), tab.get_by_label("The recipe's text")
     expect(finds).to_contain_text("recipe_found_nothing")
-    expect(tab.get_by_label("The kept answer", exact=True)).to_contain_text('{"items":')
+    expect(tab.get_by_label("The kept answer", exact=True)).to_contain_text('"items": [')
     expect(editor).to_have_js_property("selectionStart", ALBUM_RECIPE.index("[steps.album]"))
     asked = len(app.site.log)
     editor.fill(ALBUM_RECIPE.replace("each =", "eahc ="))

@@ -17,14 +17,16 @@ def test_three_clicks_lead_from_a_pasted_address_to_a_spreadsheet(tab, app, tmp_
     run_to_the_end(tab)
     rows = table_from(tab, button(tab, "Excel"), tmp_path)
     assert tab.evaluate("() => window.clicks") == 3
-    assert {"Guides", "Raking"} < {row["h1"] for row in rows}
+    assert {"Guides", "Compost"} < {row["h1"] for row in rows}
     assert all("/guides/" in row["url"] for row in rows)
 
 
 def test_an_area_and_checked_settings_make_the_job_and_its_command(tab, app, tmp_path):
     paste(tab, app, "http://yard.example/guides/tools/")
     patterns = ["guides/tools/", "guides/tools/*", "guides/*", "*"]
-    expect(tab.locator(".patterns b")).to_have_text([*(f"yard.example/{each}" for each in patterns), "*.yard.example/*"])
+    expect(tab.locator(".patterns b")).to_have_text(
+        [*(f"yard.example/{each}" for each in patterns), "*.yard.example/*"]
+    )
     tab.get_by_text("yard.example/guides/*").click()
     tab.get_by_text("All settings").click()
     tab.get_by_label("Find a setting").fill("exclude")
@@ -69,7 +71,7 @@ def test_an_uploaded_list_comes_back_with_its_own_columns(tab, app, tmp_path):
     run_to_the_end(tab)
     tab.get_by_label("Table", exact=True).select_option(label="Your list")
     expect(column(tab, "Firm")).to_have_text(["Yard", "Gone"])
-    expect(column(tab, "error").last).to_contain_text("gone")
+    expect(column(tab, "error").last).to_contain_text("404")
 
 
 def test_a_folder_is_browsed_for_and_its_files_are_copied(tab, app):
@@ -90,7 +92,7 @@ def test_a_folder_is_browsed_for_and_its_files_are_copied(tab, app):
 
 def test_a_search_asks_only_the_engine_that_was_added_and_ticked(tab, app):
     paste(tab, app, "autumn work")
-    expect(tab.get_by_role("checkbox", name="Wiby")).to_be_visible()
+    expect(tab.get_by_role("checkbox", name="DuckDuckGo")).to_be_checked()
     button(tab, "Untick all").click()
     expect(tab.get_by_text("Tick at least one engine.")).to_be_visible()
     tab.get_by_label("Your own engine").fill("http://search.example/?q={SEARCH_KEYWORD}")

@@ -61,8 +61,7 @@ class Wishes(Struct):
 class Engine(Struct):
     name: str
     title: str
-    covers: str
-    needs: str
+    hint: str  # why it is not usual
     usual: bool  # asked when none is named
 
 
@@ -167,8 +166,7 @@ def _add_recipes(advice: Advice, given: Mapping[str, Any], urls: list[str], book
     if "search" in given:
         usual = choose_engines(book, (), keys, (), given.get("lang"), not why_no_browser(None)).engines
         advice.engines = [
-            Engine(each.name, each.title or each.name, covers(each), needs(each).replace("`", ""), each in usual)
-            for each in book.engines
+            Engine(each.name, each.title or each.name, _hint(each), each in usual) for each in book.engines
         ]
         asked += [book[name] for name in given.get("engine", ()) if name in book]
     for recipe in asked:
@@ -179,6 +177,12 @@ def _add_recipes(advice: Advice, given: Mapping[str, Any], urls: list[str], book
         if (wishes.conditions or wishes.closed_by_robots) and not wishes.accepted:
             advice.problems.pop("engine", None)  # the same, in the words of the command line
             advice.unanswered = f"Read what {wishes.title} asks, and tick that you have."
+
+
+def _hint(engine: Recipe) -> str:
+    if (needed := needs(engine)) != "nothing":
+        return "Needs " + needed.replace("`", "")
+    return f"For one language: {engine.language}" if engine.language else "Searches a part of the web"
 
 
 def _wishes(recipe: Recipe, accepted: bool, saved: set[str]) -> Wishes:

@@ -89,7 +89,9 @@ class Documents:
             is_tree = _is_tree(db)
             found = _found(db, 0 if is_tree else _within(found_offset, count))
             listed = db.execute("SELECT count(*) FROM list").fetchone()[0]
-            rows = db.execute("SELECT * FROM list LIMIT ? OFFSET ?", (SCREENFUL, _within(list_offset, listed)))
+            rows = db.execute(
+                "SELECT * FROM list ORDER BY number LIMIT ? OFFSET ?", (SCREENFUL, _within(list_offset, listed))
+            )
             with closing(found):
                 lines = tree_lines(_roots(db), found) if is_tree else [*map(document_line, islice(found, SCREENFUL))]
             return {
@@ -248,7 +250,9 @@ def _found(db: sqlite3.Connection, offset: int) -> Generator[Found, None, None]:
     if job := _job(db, "crawl"):
         deleted = {number for (number,) in db.execute("SELECT number FROM deleted")}
         with reading(job.database) as crawl:
-            sql = "SELECT seq FROM files WHERE seq NOT IN (SELECT value FROM json_each(?)) LIMIT 1 OFFSET ?"
+            sql = (
+                "SELECT seq FROM files WHERE seq NOT IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1 OFFSET ?"
+            )
             if first := crawl.execute(sql, (str(list(deleted)), offset)).fetchone():
                 yield from (each for each in _files_from(crawl, first[0]) if each.number not in deleted)
 

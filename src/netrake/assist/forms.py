@@ -11,6 +11,7 @@ from netrake.engine.identity import is_fixed
 from netrake.engine.shelf import shelf_for
 from netrake.errors import NetrakeError, UsageError
 from netrake.fetch.local import path_of
+from netrake.scope.address import without_credentials
 from netrake.settings import RECIPES, SEARCH, Setting, Settings, checked, described
 from netrake.sources.given import settled
 
@@ -112,7 +113,8 @@ def _refusal(values: Mapping[str, Any]) -> str:
 
 def command_line(values: Mapping[str, Any], fields_file: str = "fields.toml") -> str:
     """The command that does the same. Secrets are left out, and fields that are no file are given as `fields_file`."""
-    words = ["netrake", "download" if values.get("download") else "crawl", *values.get("sources", ())]
+    words = ["netrake", "download" if values.get("download") else "crawl"]
+    words += map(without_credentials, values.get("sources", ()))
     for name, setting in described().items():
         if name in values and name not in ("sources", "download") and not setting.about.secret:
             words += _flag(setting, fields_file if isinstance(values[name], Mapping) else values[name])

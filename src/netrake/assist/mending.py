@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from netrake.engine.detached import Order, launch
 from netrake.engine.trying import Trial, try_on_some
 from netrake.errors import UsageError
@@ -54,14 +56,17 @@ def rerun(folder: Folder, text: str, chosen: int | None) -> dict[str, Any]:
     trials = try_on_some(folder, recipe, MOST_ANSWERS)
     shown = next((each for each in trials if each.number == chosen), None)
     shown = shown or next((each for each in trials if each.result.problem), trials[0])
+    answer = shown.text
+    with suppress(msgspec.DecodeError, RecursionError, UnicodeError):  # an API sends it all on one line
+        answer = msgspec.json.format(answer)
     step = re.search(rf"^\[+steps\.{re.escape(shown.call.step)}[.\]]", text, re.MULTILINE)
     return {
         "answers": list(map(_brief, trials)),
         "shown": _brief(shown)
         | {
             "status": shown.head and shown.head.status,
-            "text": shown.text[:LONGEST_ANSWER],
-            "is_whole": len(shown.text) <= LONGEST_ANSWER,
+            "text": answer[:LONGEST_ANSWER],
+            "is_whole": len(answer) <= LONGEST_ANSWER,
             "finds": list(islice(shown.finds(), MOST_FINDS)),
             "line": text.count("\n", 0, step.start()) if step else 0,
         },

@@ -87,4 +87,4 @@ def root_in(key: str) -> str | None:
 
 
 def _name(url: str) -> str:
-    return unquote(url.rstrip("/").rpartition("/")[2])
+    return unquote(url.rstrip("/").rpartition("/")[2]) + "/" * url.endswith("/")

@@ -166,23 +166,22 @@ def viewing(folder: Folder, table: str) -> Iterator[tuple[Copy | None, bool]]:
 def _refresh(folder: Folder, table: str, until: float, patience: float) -> bool:
     """Whether it got done in time. Raises filelock.Timeout if another process is at it."""
     running = folder.is_running()
-    with reading(folder.database) as job:
-        folder.view.mkdir(exist_ok=True)
-        with filelock.FileLock(folder.view / f"{table}.lock", timeout=patience):
-            job.execute("BEGIN")
-            paths = _copies(folder, table)
-            is_outdated = True
-            if copy := _opened(paths[-1]) if paths else None:
-                with closing(copy):
-                    if copy.lacks_rows(job) and not copy.fill(job, table, until):
-                        return False
-                    is_outdated = copy.is_outdated(job, running)
-                _drop(paths[:-1])
-            if is_outdated:
-                with closing(Copy(_new_file(folder, table))) as copy:
-                    if not copy.fill(job, table, until):
-                        return False
-                _drop(paths)
+    folder.view.mkdir(exist_ok=True)
+    with filelock.FileLock(folder.view / f"{table}.lock", timeout=patience), reading(folder.database) as job:
+        job.execute("BEGIN")
+        paths = _copies(folder, table)
+        is_outdated = True
+        if copy := _opened(paths[-1]) if paths else None:
+            with closing(copy):
+                if copy.lacks_rows(job) and not copy.fill(job, table, until):
+                    return False
+                is_outdated = copy.is_outdated(job, running)
+            _drop(paths[:-1])
+        if is_outdated:
+            with closing(Copy(_new_file(folder, table))) as copy:
+                if not copy.fill(job, table, until):
+                    return False
+            _drop(paths)
     return True
 
 

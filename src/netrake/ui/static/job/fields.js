@@ -132,6 +132,7 @@ function Editor({ job, firstPage, stored }) {
         ${spec.rows === null
           ? toolButton("rows", "Mark repeating rows")
           : html`<div class="row">
+              <small>Rows</small>
               <input type="text" class="code" aria-label="Rows" value=${spec.rows} spellcheck=${false}
                 onInput=${(event) => setSpec({ ...spec, rows: event.target.value })} />
               <span class="count">${counted(marked?.rows.length ?? 0, "row")}</span>

@@ -49,7 +49,7 @@ export function NotTaken({ job, about }) {
           <span class="count ${group.table === "failed" ? "bad" : ""}">${number(group.addresses)}</span>
         </button>`)}
       </nav>`}
-      ${job.failed > 0 && !isRunning && html`<${Action} run=${retry}>Ask again for the ${counted(job.failed, "failure")}<//>`}
+      ${job.failed > 0 && !isRunning && html`<${Action} run=${retry}>Ask again for what failed<//>`}
       <${Exclusion} job=${job} />
       ${!isRunning && job.skipped > 0 && html`<${LeftOut} job=${job} />`}
       <section class="card padded stack tight">

@@ -32,13 +32,13 @@ function Chart({ job }) {
   const recent = job.state === "running" ? samples.slice(-6) : samples;
   const rate = (recent.at(-1)[1] - recent[0][1]) / (recent.at(-1)[0] - recent[0][0]);
   return html`<div class="chart">
-    <div class="row apart">
+    <div class="row ${rates.length > 1 ? "apart" : "end"}">
       <small><b>${rounded(Math.max(rate, 0) || 0)}</b> ${noun} a second</small>
-      <small>peak ${rounded(top)}, over ${duration(samples.at(-1)[0])}</small>
+      <small>${rates.length > 1 && `peak ${rounded(top)}, `}over ${duration(samples.at(-1)[0])}</small>
     </div>
-    <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${noun} a second, over the run">
+    ${rates.length > 1 && html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${noun} a second, over the run">
       <polygon points="0,${HEIGHT} ${points} ${WIDTH},${HEIGHT}" /><polyline points=${points} />
-    </svg>
+    </svg>`}
   </div>`;
 }
 

@@ -41,18 +41,18 @@ export function Engines({ engines, values, change }) {
     ${some.map((each) => html`<${Tick} key=${each.name} checked=${ticked.includes(each.name)}
       set=${(isOn) => set(each.name, isOn)}>
       ${each.title}
-      ${!each.usual && html`<small>${each.needs === "nothing" ? `Covers ${each.covers}` : `Needs ${each.needs}`}</small>`}
+      ${!each.usual && html`<small>${each.hint}</small>`}
     <//>`)}
   </div>`;
   const others = engines.filter((each) => !each.usual);
   return html`<div class="stack">
     ${ticks(engines.filter((each) => each.usual))}
+    <div><button class="link" onClick=${() => change({ engine: [] })}>Untick all</button></div>
     <details>
       <summary>${others.length} more, which are special or need your consent or key</summary>
       ${ticks(others)}
     </details>
     <${Entry} label="Your own engine's address" placeholder="https://search.example/?q={SEARCH_KEYWORD}"
       button="Add engine" run=${add} />
-    <div><button class="quiet" onClick=${() => change({ engine: [] })}>Untick all</button></div>
   </div>`;
 }

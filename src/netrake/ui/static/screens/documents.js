@@ -24,9 +24,9 @@ function Options({ options, set }) {
   </label>`;
   return html`<div class="row wraps bottom">
     ${input("level", "Level of depth", { type: "number", min: 1, class: "tiny", title: "1 takes the target's own documents" })}
-    ${input("file_filter", "File filter", { list: "filters", placeholder: "All files and pages", spellcheck: false })}
+    ${input("file_filter", "File filter", { list: "filters", placeholder: "Everything", class: "short", spellcheck: false })}
     <datalist id="filters">${FILTERS.map((each) => html`<option value=${each} />`)}</datalist>
-    ${input("most_in_tree", "Most items in the tree", { type: "number", min: 1, class: "tiny" })}
+    ${input("most_in_tree", "Most items in tree", { type: "number", min: 1, class: "tiny" })}
     <${Tick} checked=${options.domain_restricted} set=${(isOn) => set({ domain_restricted: isOn })}>Stay on the domain<//>
   </div>`;
 }
