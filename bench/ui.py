@@ -171,7 +171,7 @@ def main():
     with tempfile.TemporaryDirectory() as top, sync_playwright() as playwright:
         run = Path(top)
         tab = playwright.chromium.launch(executable_path=find_browser(None), args=FLAGS).new_page()
-        tab.set_default_timeout(300_000)
+        tab.set_default_timeout(15_000 + rows)
         screen = Screen(tab)
         with serving(run, run, inside=locations(6)) as url, started(run) as address:
             screen.timed("The first screen", lambda: tab.goto(address), ".empty")
