@@ -102,14 +102,14 @@ def screens(screen, rows, run):
     tab, click = screen.tab, screen.click
     settled(screen, rows)
     screen.timed("Jobs", click(".top nav a"), ".jobs tbody tr")
-    for path in run.glob("jobs/*/view/*.db*"):
+    for path in run.glob("jobs/*/job.view/*.db*"):
         path.unlink()
     began = time.perf_counter()
     screen.timed("Results, never opened before: first rows", click(".jobs .name a"), ".table tbody tr")
     settled(screen, rows)
     print(f"{'  until all rows can be sorted':48}{time.perf_counter() - began:7.2f} s")
-    sizes = [sum(path.stat().st_size for path in run.glob(f"jobs/*/{each}")) / 1e6 for each in ("view/*", "job.db")]
-    print("  view/ has {:,.0f} MB, and job.db {:,.0f} MB".format(*sizes))
+    sizes = [sum(path.stat().st_size for path in run.glob(f"jobs/*/{each}")) / 1e6 for each in ("job.view/*", "job.db")]
+    print("  job.view has {:,.0f} MB, and job.db {:,.0f} MB".format(*sizes))
     screen.timed("Results, on loading the page anew", tab.reload, ".table tbody tr")
     screen.query("Sort by title", click("th button:text-is('title')"))
     screen.query("Sort by title, descending", click("th button:text-is('title')"))

@@ -24,7 +24,7 @@ def files_in(folder):
 
 def test_documents_are_picked_from_a_tree_into_a_spreadsheet_and_a_folder(tab, panes, tmp_path):
     found, listed = panes
-    add_target(tab, "http://reports.example/")
+    add_target(tab, "http://reports.example")
     add_target(tab, EXAMPLES / "shop")
     tab.get_by_label("File filter").fill("*.txt; leaf-*.png")
     button(found, "Start").click()
@@ -33,6 +33,7 @@ def test_documents_are_picked_from_a_tree_into_a_spreadsheet_and_a_folder(tab, p
     def line(name):
         return found.get_by_role("treeitem", name=name)
 
+    expect(found.locator("[aria-level='1']")).to_have_count(2)
     documents = found.locator("[aria-level='3']")
     documents.nth(0).click()
     documents.nth(2).click(modifiers=["Shift"])

@@ -1,11 +1,16 @@
 import http.client
 import json
+import os
+import shlex
 import socket
+import subprocess
+import sys
 from contextlib import closing
+from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from helpers import command, refusal
+from helpers import command, refusal, running
 from server import Answer, Site
 
 from .steps import button, column, expect, link
@@ -40,6 +45,16 @@ def test_it_listens_on_one_loopback_address_and_says_so_if_the_port_is_taken(app
     assert url.hostname == "127.0.0.1"
     socket.create_server(("127.0.0.2", url.port)).close()  # which a listener on all addresses would not allow
     assert "Give another --port" in refusal(command("ui", "--no-open", "--port", url.port))
+
+
+def test_the_browser_is_opened_with_an_address_that_works_once(tmp_path):
+    (opener := tmp_path / "opener.py").write_text("import sys; print(sys.argv[1], flush=True)")
+    environment = os.environ | {"BROWSER": shlex.join([sys.executable, str(opener), "%s"])}
+    with running("ui", "--jobs", tmp_path, stdout=subprocess.PIPE, env=environment) as server:
+        printed, opened = (SimpleNamespace(address=server.stdout.readline().strip()) for _ in range(2))
+        status, headers, _ = ask(opened, "")
+        assert (status, headers["Location"]) == (302, urlsplit(printed.address).path)
+        assert (ask(opened, "")[0], ask(printed, "")[0]) == (403, 200)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def advise(values: Mapping[str, Any]) -> Advice:
     urls = [source for source in sources if not source.startswith("file:")]
     advice.on_the_web = bool(urls)
     if "lists" in given or "search" in given:
-        advice.areas = _LISTED
+        advice.areas = _LISTED if given.keys().isdisjoint(("mode", "depth", "folder_depth")) else _SEVERAL
     elif urls:
         advice.areas = areas_of(urls[0]) if len(sources) == 1 else _SEVERAL
     for name in checked({"lists": given.get("lists", ())})["lists"]:

@@ -269,4 +269,4 @@ def _chosen(db: sqlite3.Connection, keys: Collection[str]) -> list[Found]:
         with reading(job.database) as crawl:
             return [each for number in sorted(map(int, keys)) for each in islice(_files_from(crawl, number), 1)]
     found = {each.number: each for each in _found(db, 0)}
-    return [found[number] for number in documents_under(tree_lines((), found.values()), keys)]
+    return [found[number] for number in documents_under(tree_lines(_roots(db), found.values()), keys)]

@@ -39,6 +39,8 @@ def apply_fields(folder: Folder, fields: Fields) -> None:
     launch(Order("replay", str(folder.path), replay={"fields": given}))
     if given:
         fields.save(folder.fields)
+    else:
+        folder.fields.unlink(missing_ok=True)
 
 
 class KeptPage:

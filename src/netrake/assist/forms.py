@@ -111,13 +111,13 @@ def _refusal(values: Mapping[str, Any]) -> str:
     return ""
 
 
-def command_line(values: Mapping[str, Any], fields_file: str = "fields.toml") -> str:
-    """The command that does the same. Secrets are left out, and fields that are no file are given as `fields_file`."""
+def command_line(values: Mapping[str, Any]) -> str:
+    """The command that does the same. Secrets are left out, and fields that are no file are called fields.toml."""
     words = ["netrake", "download" if values.get("download") else "crawl"]
     words += map(without_credentials, values.get("sources", ()))
     for name, setting in described().items():
         if name in values and name not in ("sources", "download") and not setting.about.secret:
-            words += _flag(setting, fields_file if isinstance(values[name], Mapping) else values[name])
+            words += _flag(setting, "fields.toml" if isinstance(values[name], Mapping) else values[name])
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

@@ -4,17 +4,19 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from netrake.assist.forms import command_line, settings_in, shown_source, values_of
-from netrake.errors import NetrakeError
+from netrake.errors import NetrakeError, UsageError
 from netrake.job import summary
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.control import read_report
 from netrake.job.database import fact, reading
 from netrake.job.folder import Folder
+from netrake.read.fields import load_fields
 from netrake.reasons import REASONS
 from netrake.settings import Settings
 
@@ -63,7 +65,6 @@ def overview(folder: Folder) -> dict[str, Any]:
             "recipe_failed": facts["failed"] > 0 and _has_failed_step(db),
         }
     report = read_report(folder)
-    fields_file = str(folder.fields) if folder.fields.is_file() else folder.fields.name
     return facts | {
         "listed": settings.list_only,
         "needs": needs,
@@ -71,8 +72,16 @@ def overview(folder: Folder) -> dict[str, Any]:
         "to_accept": list(dict.fromkeys(re.findall(r"--accept ([\w.:-]*\w)", " ".join([*needs, report.problem])))),
         "report": report,
         "excluded": settings.exclude,
-        "command": command_line(values_of(settings) | {"output": str(folder.path)}, fields_file),
+        "command": command_line(values_of(settings) | _files_of(folder, settings)),
     }
+
+
+def _files_of(folder: Folder, settings: Settings) -> dict[str, str]:
+    """The job's folder, and the saved fields file if that is what the job has."""
+    with suppress(UsageError):
+        if load_fields(folder.fields).to_dict() == settings.fields:
+            return {"output": str(folder.path), "fields": str(folder.fields)}
+    return {"output": str(folder.path)}
 
 
 def _tables(db: sqlite3.Connection, settings: Settings) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Found documents as a tree: each root, under it the pages or folders, and under those the documents."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -32,9 +33,10 @@ class _Branch(dict[tuple[str, str], "_Branch | Found"]):
 def tree_lines(roots: Iterable[str], found: Iterable[Found]) -> list[Line]:
     """A root that has no documents yet is shown too."""
     top = _Branch({("root", root): _Branch() for root in roots})
+    typed = {_bare(root): root for _, root in top}
     for each in found:
         branch = top
-        for step in _way(each):
+        for step in (("root", typed.get(_bare(each.root), each.root)), *_way(each)):
             below = branch.setdefault(step, _Branch())
             assert isinstance(below, _Branch)
             branch = below
@@ -61,8 +63,13 @@ def documents_under(lines: Iterable[Line], keys: Collection[str]) -> Iterator[in
             yield int(line.key)
 
 
+def _bare(root: str) -> str:
+    """What a root as it was typed shares with the address that the job made of it."""
+    return re.sub(r"^(?:https?://)?(?:www\.)?", "", unquote(root).casefold()).rstrip("/")
+
+
 def _way(found: Found) -> Iterator[tuple[str, str]]:
-    yield "root", found.root
+    """From its root down."""
     if found.root.startswith("file:") and found.root.endswith("/") and found.url.startswith(found.root):
         yield from (("folder", name) for name in found.url[len(found.root) :].split("/")[:-1])
     elif found.page and found.page != found.root:

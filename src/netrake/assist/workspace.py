@@ -64,8 +64,8 @@ class Workspace:
 
     def revise(self, folder: Folder, values: Mapping[str, Any]) -> None:
         """Go on with a job under a form's values."""
-        reading, secrets = revise(folder, filled(values))
-        launch(Order("resume", str(folder.path), secrets, replay=reading))
+        reading, given = revise(folder, filled(values))
+        launch(Order("resume", str(folder.path), given, replay=reading))
 
     def keep_upload(self, name: str, content: bytes) -> Path:
         """A browser does not tell where a file lies, so a job names this copy. It may hold passwords."""

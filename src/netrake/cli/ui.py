@@ -25,10 +25,10 @@ def ui(jobs: str, port: int, no_open: bool, **flags: Any) -> None:
     from netrake.engine.loop import run_loop
     from netrake.ui.server import serve
 
-    def ready(address: str) -> None:
+    def ready(address: str, once: str) -> None:
         show([address])
         say("netrake is at that address until you press Ctrl-C. Running jobs go on after that.")
         if not no_open:  # a browser in the terminal would not return
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(once,), daemon=True).start()
 
     run_loop(serve(Workspace(jobs, given(flags)), port, ready))

@@ -13,7 +13,7 @@ from netrake.settings import REPLAYED, Settings, checked, described
 def revise(folder: Folder, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """What is not given goes back to its default, unless it holds for the whole job.
 
-    Gives what job.toml cannot settle: the settings for `replay`, and the secrets for `resume`.
+    Gives what job.toml cannot settle: the settings for `replay`, and for `resume` the secrets and a new sign-in.
     """
     values, defaults = checked(given), Settings()
     with explained(folder.path), folder.locked():
@@ -32,4 +32,5 @@ def revise(folder: Folder, given: Mapping[str, Any]) -> tuple[dict[str, Any], di
         reading = {}
     elif reading["fields"] is None:
         reading["fields"] = False  # as --no-fields says it
-    return reading, {name: value for name, value in values.items() if described()[name].about.secret}
+    secrets = {name: value for name, value in values.items() if described()[name].about.secret}
+    return reading, secrets | ({"sign_in": True} if revised.sign_in and not stored.sign_in else {})

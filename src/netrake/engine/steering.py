@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import copy
 
 from netrake.engine.opening import OpenJob
 from netrake.engine.progress import Progress
@@ -60,7 +61,7 @@ def report_of(summary: Summary, samples: list[tuple[float, int]]) -> Report:
     report = Report(samples, notes=summary.notes)
     if summary.ending != "interrupted":
         try:
-            summary.require_success()
+            copy(summary).require_success()
         except NetrakeError as error:
             report.problem = str(error)
     return report

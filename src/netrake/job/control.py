@@ -1,6 +1,6 @@
 """Talking to a job's run from another process, through small files in its folder, which works on every system.
 
-`stop` asks the run to stop, each file in `exclusions/` holds a pattern to add, and `run.json` is the run's report.
+`job.stop` asks the run to stop, `job.exclusions/` holds patterns to add, and `job.run.json` is the run's report.
 """
 
 import time

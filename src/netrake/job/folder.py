@@ -25,8 +25,10 @@ class Folder:
         self.path = path
         self.toml, self.database = path / "job.toml", path / "job.db"
         self.secrets, self.journal = path / "secrets.db", path / "journal.log"
-        self.partials, self.view, self.fields = path / "partial", path / "view", path / "fields.toml"
-        self.stop, self.exclusions, self.report = path / "stop", path / "exclusions", path / "run.json"
+        self.partials = path / "partial"
+        # These are written over and removed unasked, so they have names that no user's file has.
+        self.view, self.fields, self.report = path / "job.view", path / "job.fields.toml", path / "job.run.json"
+        self.stop, self.exclusions = path / "job.stop", path / "job.exclusions"
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
 
 from netrake.errors import JobError
@@ -20,22 +21,25 @@ def delete_job(folder: Folder, keep_files: bool = False) -> bool:
             if not keep_files:
                 with suppress(JobError):  # with no database to name them, the files stay
                     _delete_files(folder)
-            for pattern in ("lists/[0-9]*", "partial/*.part*", "exclusions/*.txt"):
-                for path in folder.path.glob(pattern):
-                    path.unlink()
-            if any(folder.view.glob("*.lock")):
-                shutil.rmtree(folder.view, ignore_errors=True)
-            databases = (Path(f"{path}{end}") for path in (folder.database, folder.secrets) for end in _COMPANIONS)
-            for path in (*databases, folder.journal, folder.report, folder.stop, folder.toml):
+            for own in (folder.view, folder.exclusions):
+                shutil.rmtree(own, ignore_errors=True)
+            for path in (*_working_files(folder), folder.toml):  # last, so that a job half deleted is still listed
                 path.unlink(missing_ok=True)
         (folder.path / "lock").unlink(missing_ok=True)
-    for path in (folder.path / "lists", folder.partials, folder.exclusions, folder.path):
+    for path in (folder.list_copy(0).parent, folder.partials, folder.path):
         with suppress(OSError):
             path.rmdir()
     return not folder.path.exists()
 
 
-_COMPANIONS = ("", "-wal", "-shm", "-journal")
+def _working_files(folder: Folder) -> list[Path]:
+    databases = (folder.database, folder.secrets)
+    return [
+        *takewhile(Path.is_file, map(folder.list_copy, count())),
+        *folder.partials.glob("[0-9a-f]" * 24 + ".part*"),
+        *(Path(f"{path}{ending}") for path in databases for ending in ("", "-wal", "-shm", "-journal")),
+        *(folder.journal, folder.report, folder.stop, folder.fields),
+    ]
 
 
 def _delete_files(folder: Folder) -> None:

@@ -1,4 +1,4 @@
-"""A copy of one of a job's tables, laid out for sorting and filtering. It lives in `view/`, and may be deleted.
+"""A copy of one of a job's tables, laid out for sorting and filtering. It lives in `job.view/`, and may be deleted.
 
 A job keeps its rows as JSON and packed links, which take many seconds to unpack for half a million. So they are
 unpacked once, and new rows are appended. Rows also change in place, which no cursor shows, so a copy that is older than

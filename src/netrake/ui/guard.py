@@ -27,7 +27,9 @@ _ALWAYS = {
 }
 
 
-def guard(token: str, port: int) -> Middleware:
+def guard(token: str, ticket: str, port: int) -> Middleware:
+    """The `ticket` leads to the token, once. It is for a browser's command line, which other users can read."""
+    tickets = [ticket]
     hosts = {f"{host}:{port}" for host in HOSTS} | (set(HOSTS) if port == 80 else set())
 
     @web.middleware
@@ -35,8 +37,11 @@ def guard(token: str, port: int) -> Middleware:
         host = request.headers.get("Host", "").lower()
         if host not in hosts or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
             raise web.HTTPForbidden(text="netrake answers only its own page, on this machine.")
-        given = request.raw_path.partition("?")[0].lstrip("/").partition("/")[0]
-        if not secrets.compare_digest(given.encode(errors="replace"), token.encode()):
+        given = request.raw_path.partition("?")[0].lstrip("/").partition("/")[0].encode(errors="replace")
+        if tickets and secrets.compare_digest(given, tickets[0].encode()):
+            tickets.clear()
+            raise web.HTTPFound(f"/{token}/")
+        if not secrets.compare_digest(given, token.encode()):
             raise web.HTTPForbidden(text="Open the whole address that `netrake ui` printed. It is new at each start.")
         return await handler(request)
 

@@ -33,23 +33,23 @@ _PICTURES = {"webp": "image/webp", "avif": "image/avif"}  # those that Python's 
 T = TypeVar("T")
 
 
-async def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> None:
-    """Until it is cancelled. `ready` gets the address."""
+async def serve(workspace: Workspace, port: int, ready: Callable[[str, str], None]) -> None:
+    """Until it is cancelled. `ready` gets the address, and one that leads there once."""
     try:
         listener = socket.create_server((guard.HOSTS[0], port))
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise UsageError(f"Cannot listen on port {port} ({cause}). Give another --port, or none.") from None
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    port, token, ticket = listener.getsockname()[1], secrets.token_urlsafe(24), secrets.token_urlsafe(24)
     with listener, tempfile.TemporaryDirectory(prefix="netrake-", ignore_cleanup_errors=True) as scratch:
-        app = web.Application(middlewares=[guard.guard(token, port)], client_max_size=LARGEST_UPLOAD)
+        app = web.Application(middlewares=[guard.guard(token, ticket, port)], client_max_size=LARGEST_UPLOAD)
         app.on_response_prepare.append(guard.add_headers)
         app.add_routes(_Handlers(workspace, Path(scratch)).routes(f"/{token}"))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
-            ready(f"http://{guard.HOSTS[0]}:{port}/{token}/")
+            ready(*(f"http://{guard.HOSTS[0]}:{port}/{secret}/" for secret in (token, ticket)))
             await asyncio.Event().wait()
         finally:
             await runner.cleanup()

@@ -20,6 +20,8 @@ export function useEvent(name, listener) {
   }, [name]);
 }
 
+export const NO_ANSWER = "netrake is not answering.";
+
 async function post(path, body) {
   let response;
   try {
@@ -29,7 +31,7 @@ async function post(path, body) {
   }
   const isThere = Boolean(response) && response.status !== 403;
   announce("connection", isThere);
-  if (!isThere) throw new Error("netrake is not answering.");
+  if (!isThere) throw new Error(NO_ANSWER);
   const answer = await response.json().catch(() => ({ error: "netrake met a fault. Its terminal has the details." }));
   if (!response.ok) throw new Error(answer.error);
   return answer;

@@ -1,5 +1,5 @@
 // One job: how it is going, and its tabs.
-import { html, jobLink, number, useCall, useEffect } from "../lib.js";
+import { html, jobLink, NO_ANSWER, number, useCall, useEffect } from "../lib.js";
 import { Command, Empty, State } from "../parts/basics.js";
 import { JobActions, sourcesOf } from "../parts/job-actions.js";
 import { FieldsTab } from "./fields.js";
@@ -31,7 +31,7 @@ export function JobScreen({ about, route }) {
   useEffect(() => {
     document.title = `${job?.name ?? "Job"} · netrake`;
   }, [job?.name]);
-  if (!job || job.state === "damaged") {
+  if (!job || job.state === "damaged" || (error && error !== NO_ANSWER)) {
     const problem = job?.problem ?? error;
     return problem && html`<div class="narrow card">
       <${Empty} title="This job cannot be opened">${problem} <a href="#/">Back to the jobs</a><//>

@@ -8,7 +8,7 @@ function Waiting({ job }) {
   const resume = (settings) => call("resume", { job: job.path, settings, retry_failed: true });
   return html`<${Notice} tone="warn" title="This job needs you">
     <div class="stack tight">
-      ${job.needs.slice(0, 5).map((need) => html`<p>${need}</p>`)}
+      ${(job.needs.length ? job.needs.slice(0, 5) : [job.report.problem]).map((need) => html`<p>${need}</p>`)}
       ${help?.wishes.flatMap(({ title, keys }) => keys.map((wanted) => html`<${Key} title=${title} wanted=${wanted} />`))}
       ${help && html`<div class="row wraps">
         ${job.to_accept.map((name) =>
@@ -24,7 +24,7 @@ function Waiting({ job }) {
 
 export function Needs({ job }) {
   if (job.state === "running") return null;
-  if (job.state === "needs-you") return html`<${Waiting} job=${job} />`;
+  if (job.state === "needs-you" || job.to_accept.length > 0) return html`<${Waiting} job=${job} />`;
   if (job.recipe_failed) {
     return html`<${Notice} tone="warn" title="A recipe's step found nothing">
       <div class="row apart wraps">

@@ -7,7 +7,9 @@ const MOST_MARKED = 500;
 function Answer({ shown }) {
   const [wanted, setWanted] = useState("");
   const box = useRef();
-  useEffect(() => box.current.querySelector("mark")?.scrollIntoView({ block: "nearest" }), [wanted, shown.number]);
+  useEffect(() => {
+    box.current.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  }, [wanted, shown.number]);
   const pieces = wanted ? shown.text.split(wanted) : [shown.text];
   const marked = [...pieces.slice(0, MOST_MARKED), ...(pieces.length > MOST_MARKED ? [pieces.slice(MOST_MARKED).join(wanted)] : [])];
   return html`<section class="card table" aria-label="The kept answer">

@@ -1,9 +1,10 @@
 // One of a job's tables, a screenful at a time. The library sorts and filters.
-import { counted, html, number, useCall, useState } from "../lib.js";
+import { counted, html, number, useCall, useEffect, useRef, useState } from "../lib.js";
 import { Address, Dialog, Empty, Notice, Pager } from "../parts/basics.js";
 import { Why } from "./why.js";
 
 const LONGEST_SHOWN = 160;
+const UNSORTED = { sort: "", descending: false, text: "", column: "", offset: 0, limit: 100 };
 
 export const fileLink = (job, path) => `file?${new URLSearchParams({ job: job.path, path })}`;
 export const named = (columns, row) => Object.fromEntries(columns.map((name, index) => [name, row[index + 1]]));
@@ -33,9 +34,13 @@ export function RowDialog({ job, cells, close, children }) {
 /** `only` is a filter that the user cannot change. `children` join the bar above the table. */
 export function Table({ job, table, only, empty, before, children }) {
   const [last, setQuery] = useState(null);
-  const query = last?.table === table ? last : { table, sort: "", descending: false, text: "", column: "", offset: 0, limit: 100 };
+  const query = last?.table === table ? last : { table, ...UNSORTED };
   const [opened, setOpened] = useState(null);
   const { data, error, isFresh } = useRows(job, { ...query, ...only });
+  const box = useRef();
+  useEffect(() => {
+    box.current?.scrollTo({ top: 0 });
+  }, [data?.offset, table, query.sort, query.descending, query.text]);
   const change = (changes) => setQuery({ ...query, offset: 0, ...changes });
   const sortBy = (sort) => change({ sort, descending: sort === query.sort && !query.descending });
   const heading = (name, label) => html`<th key=${name}
@@ -63,7 +68,7 @@ export function Table({ job, table, only, empty, before, children }) {
       ${children}
     </header>
     ${error && html`<${Notice} tone="bad">${error}<//>`}
-    ${data?.rows.length > 0 && html`<div class="scrolls" key=${data.offset}><table>
+    ${data?.rows.length > 0 && html`<div class="scrolls" ref=${box}><table>
       <thead><tr>${heading("", "#")}${data.shown.map((name) => heading(name, name))}</tr></thead>
       <tbody>
         ${data.rows.map((row, index) => html`<tr key=${index} onClick=${() => setOpened(named(data.columns, row))}>

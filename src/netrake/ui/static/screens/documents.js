@@ -1,5 +1,5 @@
 // Crawl sites and folders for documents, pick from what was found, and take the list away.
-import { act, call, counted, html, jobLink, save, toast, useCall, useEffect, useRef, useState } from "../lib.js";
+import { act, call, counted, html, jobLink, number, save, toast, useCall, useEffect, useRef, useState } from "../lib.js";
 import { Action, Empty, Entry, Notice, Pager, Problem, Tick } from "../parts/basics.js";
 import { Browse } from "../parts/browse.js";
 import { Listbox } from "../parts/listbox.js";
@@ -100,7 +100,7 @@ function Desk({ state, offsets, setOffsets }) {
     <div class="panes">
       <section class="card pane" aria-label="Found">
         <header class="row apart wraps">
-          <h2>Found <span class="count">${state.found.count.toLocaleString("en-US")}</span></h2>
+          <h2>Found <span class="count">${number(state.found.count)}</span></h2>
           <div class="row wraps">
             <${Action} class="primary" disabled=${cannotStart} run=${() => start("tree")}>Start<//>
             <${Action} disabled=${cannotStart} run=${() => start("spreadsheet")}>Start into a spreadsheet<//>
@@ -132,7 +132,7 @@ function Desk({ state, offsets, setOffsets }) {
       </div>
       <section class="card pane" aria-label="Document list">
         <header class="row apart wraps">
-          <h2>Document list <span class="count">${state.list.count.toLocaleString("en-US")}</span></h2>
+          <h2>Document list <span class="count">${number(state.list.count)}</span></h2>
           <div class="row wraps">
             <${Action} disabled=${!state.list.count} run=${() => spreadsheet("list")}>Create a spreadsheet<//>
             ${isRunning(state.loading)

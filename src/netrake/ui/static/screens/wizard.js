@@ -123,7 +123,10 @@ export function Wizard({ about }) {
   const { data: advice, error, isFresh } = useCall("advise", { values }, { wait: 150 });
   function change(changes) {
     setRefusal("");
-    setValues((before) => changed(before, changes));
+    // An area belongs to the address for which it was picked.
+    const also = values.also?.filter((pattern) => !advice?.areas.some((area) => area.also === pattern));
+    const outdated = "sources" in changes ? { also: also?.length ? also : undefined } : {};
+    setValues((before) => changed(before, { ...outdated, ...changes }));
   }
   useEffect(() => {
     if (advice?.known_to.length && values.download === undefined) change({ download: true });
