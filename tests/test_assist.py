@@ -12,21 +12,20 @@ from netrake.read.pointing import Pointing
 
 
 @pytest.mark.parametrize(
-    ("url", "patterns", "usual"),
+    ("url", "patterns"),
     [
         (
             "https://example.com/gallery/7/",
             "example.com/gallery/7/* example.com/gallery/* example.com/* *.example.com/*",
-            1,
         ),
-        ("https://www.shop.example.co.uk/a.html", "shop.example.co.uk/* *.example.co.uk/*", 1),
-        ("http://127.0.0.1:8000/a/b.html", "127.0.0.1:8000/a/* 127.0.0.1:8000/*", 1),
+        ("https://www.shop.example.co.uk/a.html", "shop.example.co.uk/* *.example.co.uk/*"),
+        ("http://127.0.0.1:8000/a/b.html", "127.0.0.1:8000/a/* 127.0.0.1:8000/*"),
     ],
 )
-def test_areas_go_from_the_narrowest_to_the_widest(url, patterns, usual):
+def test_areas_go_from_the_narrowest_to_the_widest(url, patterns):
     areas = areas_of(url)
     assert [area.pattern for area in areas[1:]] == patterns.split()
-    assert [(area.scope, area.also) for area in areas].index((None, None)) == usual
+    assert [(area.scope, area.also) for area in areas].index((None, None)) == 1  # what a job does by default
 
 
 def test_what_is_pasted_is_told_apart(tmp_path):

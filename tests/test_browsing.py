@@ -21,15 +21,16 @@ def column(folder, name, table="pages", **query):
 @pytest.fixture(scope="module")
 def listing(tmp_path_factory):
     """2,500 records, 500 on each page."""
-    chance, top = random.Random(7), tmp_path_factory.mktemp("listing")
+    chance, pages = random.Random(7), {}
     rows = [(f"row{number}", chance.choice(WORDS), chance.randrange(-50, 3000) / 4) for number in range(2500)]
     for start in range(0, 2500, 500):
         items = "".join(
             f"<li><i>{key}</i><b>{word}</b><u>{price}</u>" for key, word, price in rows[start : start + 500]
         )
-        (top / f"{start:04}.html").write_text(f"<meta charset=utf-8><ul>{items}</ul>", "utf-8")
+        pages[f"/{start}"] = f"<ul>{items}</ul>"
     fields = {"rows": "li", "fields": {"key": {"select": "i"}, "word": {"select": "b"}, "price": {"select": "u"}}}
-    folder = Folder(crawled(tmp_path_factory.mktemp("job"), top, fields=fields, concurrency=1).path)
+    with Site(pages) as site:
+        folder = Folder(crawled(tmp_path_factory.mktemp("job"), *map(site.url, pages), fields=fields).path)
     wait_for(lambda: not browse(folder, Query("records")).preparing)
     return folder, rows
 
@@ -39,10 +40,8 @@ def test_every_screenful_of_a_sorted_table_is_in_its_place(listing, descending):
     folder, rows = listing
 
     def whole(name):
-        screenfuls = (
-            dict(sort=name, descending=descending, offset=offset, limit=300) for offset in range(0, 2500, 300)
-        )
-        return [cell for query in screenfuls for cell in column(folder, name, "records", **query)]
+        query = {"sort": name, "descending": descending, "limit": 300}
+        return [cell for at in range(0, 2500, 300) for cell in column(folder, name, "records", offset=at, **query)]
 
     assert list(map(float, whole("price"))) == sorted((price for *_, price in rows), reverse=descending)
     words = sorted((word for _, word, _ in rows if word), key=lambda word: word.encode().lower(), reverse=descending)
@@ -54,8 +53,7 @@ def test_every_screenful_of_a_sorted_table_is_in_its_place(listing, descending):
 def test_a_filter_is_plain_text_in_any_case(listing, text, where):
     folder, rows = listing
     found = browse(folder, Query("records", text=text, column=where))
-    is_in_address = not where and text in found.rows[0][1] if found.rows else False
-    assert found.matched == sum(is_in_address or text.lower() in word.lower() for _, word, _ in rows)
+    assert found.matched == sum(text.lower() in word.lower() for _, word, _ in rows)
 
 
 def test_a_column_is_compared_with_a_number_or_a_whole_text(listing):

@@ -59,7 +59,8 @@ def test_the_browser_is_opened_with_an_address_that_works_once(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "body"),
-    [("rows", "{}"), ("jobs", "["), ("jobs", '{"more": 1}'), ("overview", '{"job": 7}'), ("delete", '{"job": ".", "keep_files": false}'),
+    [("rows", "{}"), ("jobs", "["), ("jobs", '{"more": 1}'), ("overview", '{"job": 7}'),
+     ("delete", '{"job": ".", "keep_files": false}'),
      ("advise", '{"values": 3}'), ("start", '{"values": {}}'), ("start", '{"values": {"sources": ["a b"]}}')],
 )  # fmt: skip
 def test_a_wrong_call_gets_one_line(app, name, body):
@@ -94,7 +95,8 @@ def test_a_crawled_page_runs_nothing_asks_for_nothing_and_stays_text(tab, app):
             <style>@import "{url}"; @font-face {{ font-family: f; src: url({url}) }}
                 h1 {{ color: rgb(1, 2, 3); font-family: f; background: url({url}) }}</style>
             <body onload="parent.document.title = 'ran'"><h1 onclick="parent.document.title = 'ran'">Lively</h1>
-            <script>parent.document.title = 'ran'</script><a href="{url}" target=_top style="background: url({url})">A link</a>
+            <script>parent.document.title = 'ran'</script>
+            <a href="{url}" target=_top style="background: url({url})">A link</a>
             <img src="{url}" srcset="{url} 2x"><iframe src="{url}"></iframe><video poster="{url}"></video>
             <svg><image href="{url}"/></svg><form action="{url}"><button>Send</button></form>"""
         job = app.crawled("lively", "http://yard.example/lively", depth=0, browser="no")

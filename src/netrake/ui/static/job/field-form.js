@@ -17,7 +17,8 @@ function kindOf({ take = "text", xpath }) {
 export function FieldForm({ name, field, taken, rename, change, tools }) {
   const [typedName, setTypedName] = useState(name);
   const [kind, setKind] = useState(kindOf(field));
-  const nameProblem = !typedName.trim() ? "A field needs a name." : typedName.trim() !== name && taken.includes(typedName.trim()) && "Another field has that name.";
+  const nameProblem = !typedName.trim() ? "A field needs a name."
+    : typedName.trim() !== name && taken.includes(typedName.trim()) && "Another field has that name.";
   const text = (key, label, more) => html`<label class="labelled">
     ${label}
     <input type="text" class="code" spellcheck=${false} value=${field[key] ?? ""}
@@ -34,7 +35,9 @@ export function FieldForm({ name, field, taken, rename, change, tools }) {
   }
   return html`<div class="stack field-form">
     <div class="pair">
-      <label class="labelled">Name<input type="text" value=${typedName} onInput=${named} aria-invalid=${Boolean(nameProblem)} /></label>
+      <label class="labelled">
+        Name<input type="text" value=${typedName} onInput=${named} aria-invalid=${Boolean(nameProblem)} />
+      </label>
       ${text("select", "Selector")}
     </div>
     <${Problem} text=${nameProblem} />
@@ -44,10 +47,13 @@ export function FieldForm({ name, field, taken, rename, change, tools }) {
       ${HINTS[kind] && html`<small>${HINTS[kind]}</small>`}
       ${kind === "xpath" && html`
         ${text("xpath", "XPath, relative to it", { placeholder: ".//p" })}
-        <${Choices} name="result" look="segments" options=${RESULTS} value=${field.take ?? "text"} set=${(take) => change({ take })} />`}
+        <${Choices} name="result" look="segments" options=${RESULTS} value=${field.take ?? "text"}
+          set=${(take) => change({ take })} />`}
       ${kind === "other" && html`
         ${text("take", "Markdown, or an attribute", { list: "takes", placeholder: "@href" })}
-        <datalist id="takes">${["markdown", "@href", "@src", "@title", "@datetime"].map((each) => html`<option value=${each} />`)}</datalist>`}
+        <datalist id="takes">
+          ${["markdown", "@href", "@src", "@title", "@datetime"].map((each) => html`<option value=${each} />`)}
+        </datalist>`}
     </fieldset>
     <div class="row wraps">${tools}</div>
     ${field.without?.length > 0 && html`<div class="row wraps">

@@ -1,9 +1,10 @@
 // The user's own columns, by pointing at a kept page. The library works out every selector and every value.
-import { act, call, counted, go, html, jobLink, number, save, useCall, useKept, useMemo, useRef, useState } from "../lib.js";
-import { Action, Dialog, Empty, Notice, Problem, Tick } from "../parts/basics.js";
+import { act, call, counted, go, html, jobLink, save, useCall, useKept, useMemo, useRef, useState } from "../lib.js";
+import { Action, Empty, Notice, Problem, Tick } from "../parts/basics.js";
 import { changed } from "../parts/settings.js";
 import { FieldForm } from "./field-form.js";
 import { KeptPage } from "./kept-page.js";
+import { PageChooser, Preview } from "./other-pages.js";
 
 const PROMPTS = {
   add: "Click a part of the page to make it a field.",
@@ -11,41 +12,6 @@ const PROMPTS = {
   without: "Click the parts of this field to leave out.",
   rows: "Click inside one of the rows that repeat.",
 };
-
-function PageChooser({ job, choose, close }) {
-  const [text, setText] = useState("");
-  const { data: pages } = useCall("kept_pages", { job: job.path, text }, { wait: 150 });
-  return html`<${Dialog} title="Choose a kept page" wide close=${close}>
-    <input type="search" aria-label="Part of its address" placeholder="Part of its address" value=${text}
-      onInput=${(event) => setText(event.target.value)} />
-    <ul class="entries">
-      ${pages?.map((each) => html`<li key=${each.page}><button onClick=${() => choose(each.page)}>
-        <span>${each.title}<small>${each.url}</small></span>
-      </button></li>`)}
-      ${pages?.length === 0 && html`<li class="faint">No kept page has that in its address.</li>`}
-    </ul>
-  <//>`;
-}
-
-function Preview({ preview, choose }) {
-  const cells = (row) => row.map((value) => (value === null ? html`<td class="faint">nothing</td>` : html`<td title=${value}>${value}</td>`));
-  return html`<section class="card table preview" aria-label="What the fields give">
-    <div class="scrolls" tabindex="0"><table>
-      <thead><tr><th>Page</th>${preview.columns.map((name) => html`<th>${name}</th>`)}</tr></thead>
-      ${preview.pages.map((page, index) => html`<tbody key=${page.page}>
-        ${(page.rows.length ? page.rows : [null]).slice(0, index ? 3 : undefined).map((row, place) => html`<tr>
-          <td>
-            ${place === 0 && (index
-              ? html`<button class="link" title=${page.url} onClick=${() => choose(page.page)}>${page.title || page.url}</button>`
-              : html`<b>This page</b>`)}
-            ${place === 0 && page.count > 1 && html` <span class="count">${number(page.count)} rows</span>`}
-          </td>
-          ${row ? cells(row) : html`<td class="faint" colspan=${preview.columns.length}>no rows</td>`}
-        </tr>`)}
-      </tbody>`)}
-    </table></div>
-  </section>`;
-}
 
 function Editor({ job, firstPage, stored }) {
   const [page, setPage] = useKept(`page ${job.path}`, firstPage);
@@ -62,8 +28,10 @@ function Editor({ job, firstPage, stored }) {
   const latest = useRef();
   latest.current = spec;
 
-  const setFields = (entries) => setSpec((before) => ({ ...before, fields: Object.fromEntries(entries(Object.entries(before.fields))) }));
-  const change = (name, changes) => setFields((all) => all.map(([each, field]) => [each, each === name ? changed(field, changes) : field]));
+  const setFields = (entries) =>
+    setSpec((before) => ({ ...before, fields: Object.fromEntries(entries(Object.entries(before.fields))) }));
+  const change = (name, changes) =>
+    setFields((all) => all.map(([each, field]) => [each, each === name ? changed(field, changes) : field]));
   function rename(name) {
     setFields((all) => all.map(([each, field]) => [each === open ? name : each, field]));
     setOpen(name);
@@ -71,6 +39,10 @@ function Editor({ job, firstPage, stored }) {
   function show(name) {
     setOpen(name);
     setTool("add");
+  }
+  function remove(name) {
+    setFields((all) => all.filter(([each]) => each !== name));
+    show(name === open ? null : open);
   }
   async function markRows(part) {
     setSpec({ rows: null, fields: {}, ...(await call("rows_at", { ...on, part, fields: latest.current })) });
@@ -94,17 +66,22 @@ function Editor({ job, firstPage, stored }) {
   const marked = preview?.pages[0].page === page && shown.isFresh ? preview.marked : null;
   const marks = useMemo(() => [
     ["data-row", "", marked?.rows ?? []],
-    ...Object.entries(marked?.fields ?? {}).toSorted(([a], [b]) => (a === open) - (b === open)).flatMap(([name, each]) => [
+    ...Object.entries(marked?.fields ?? {}).toSorted(([a], [b]) =>
+      (a === open) - (b === open)).flatMap(([name, each]) => [
       ["data-scope", name === open ? "chosen" : "", each.scopes],
       ["data-without", "", each.without],
     ]),
   ], [marked, open]);
   const toolButton = (name, label) =>
-    html`<button aria-pressed=${tool === name} onClick=${() => setTool(tool === name ? "add" : name)}>${label}</button>`;
+    html`<button aria-pressed=${tool === name} onClick=${() => setTool(tool === name ? "add" : name)}>
+      ${label}
+    </button>`;
   const wider = shown.data?.parts[marked?.fields[open]?.scopes[0]]?.[0] ?? -1;
   const tools = html`
     ${toolButton("without", "Leave parts out")} ${toolButton("move", "Pick again")}
-    <button disabled=${wider < 0} title="Take the element around it" onClick=${() => pick(wider, "move")}>Wider</button>`;
+    <button disabled=${wider < 0} title="Take the element around it" onClick=${() => pick(wider, "move")}>
+      Wider
+    </button>`;
   async function apply() {
     await call("apply_fields", { job: job.path, fields: spec });
     go(jobLink(job.path));
@@ -117,7 +94,9 @@ function Editor({ job, firstPage, stored }) {
   return html`<div class="fields" onKeyDown=${(event) => event.key === "Escape" && setTool("add")}>
     <section class="card table" aria-label="The page">
       <header class="row apart">
-        <button class="address" title="Choose another kept page" onClick=${() => setChoosing(true)}>${shown.data?.url}</button>
+        <button class="address" title="Choose another kept page" onClick=${() => setChoosing(true)}>
+          ${shown.data?.url}
+        </button>
         <${Tick} checked=${isStyled} set=${setStyled}>Its own styles<//>
       </header>
       <p class="aside ${tool === "add" ? "" : "armed"}" role="status">
@@ -143,13 +122,14 @@ function Editor({ job, firstPage, stored }) {
         ${names.length === 0 && html`<${Empty} title="No fields yet">
           Click what you want as a column. On a listing, mark its rows too, and each becomes a row of the table.
         <//>`}
-        ${names.map((name, index) => html`<div class="field ${name === open ? "open" : ""}" key=${`${index} of ${names.length}`}>
+        ${names.map((name, index) => html`<div class="field ${name === open ? "open" : ""}"
+          key=${`${index} of ${names.length}`}>
           <div class="row">
             <button class="title" aria-expanded=${name === open} onClick=${() => show(name === open ? null : name)}>
               <b>${name}</b><span class="faint">${preview?.pages[0].rows[0]?.[preview.columns.indexOf(name)]}</span>
             </button>
             <button class="quiet" aria-label="Remove ${name}"
-              onClick=${() => { setFields((all) => all.filter(([each]) => each !== name)); setTool("add"); }}>×</button>
+              onClick=${() => remove(name)}>×</button>
           </div>
           ${name === open && html`<${FieldForm} name=${name} field=${spec.fields[name]} taken=${names} rename=${rename}
             change=${(changes) => change(name, changes)} tools=${tools} />`}
@@ -158,17 +138,21 @@ function Editor({ job, firstPage, stored }) {
       <footer class="stack tight">
         <${Problem} text=${error} />
         <div class="row end">
-          <${Action} disabled=${!names.length || error} run=${async () => save(await call("fields_file", { fields: spec }))}>
+          <${Action} disabled=${!names.length || error}
+            run=${async () => save(await call("fields_file", { fields: spec }))}>
             Save fields.toml
           <//>
-          <${Action} class="primary" disabled=${error || job.state === "running" || !(names.length || stored.fields)} run=${apply}
+          <${Action} class="primary" disabled=${error || job.state === "running" || !(names.length || stored.fields)}
+            run=${apply}
             title=${job.state === "running" ? "Stop the job first" : "Read the kept pages again, with no request"}>
             Apply to ${counted(job.pages, "page")}
           <//>
         </div>
       </footer>
     </section>
-    ${names.length > 0 && preview && html`<div class="across" aria-busy=${!isFresh}><${Preview} preview=${preview} choose=${choosePage} /></div>`}
+    ${names.length > 0 && preview && html`<div class="across" aria-busy=${!isFresh}>
+      <${Preview} preview=${preview} choose=${choosePage} />
+    </div>`}
     ${isChoosing && html`<${PageChooser} job=${job} choose=${choosePage} close=${() => setChoosing(false)} />`}
   </div>`;
 }

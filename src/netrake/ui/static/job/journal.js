@@ -10,7 +10,9 @@ export function Journal({ job }) {
   const { data } = useCall("journal", { job: job.path }, { every: isRunning ? 1 : 0, when: isRunning || job.last_run });
   if (!data) return null;
   return html`<section class="card table" aria-label="Journal">
-    ${data.lines.length === 0 && html`<${Empty} title="The journal is empty">Runs, failures and slowing down are noted here.<//>`}
+    ${data.lines.length === 0 && html`<${Empty} title="The journal is empty">
+      Runs, failures and slowing down are noted here.
+    <//>`}
     <ol class="journal scrolls" tabindex="0">
       ${data.lines.map(([time, text]) => html`<li><time class="faint">${local(time)}</time><span>${text}</span></li>`)}
     </ol>

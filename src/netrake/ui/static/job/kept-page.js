@@ -99,10 +99,13 @@ export function KeptPage({ drawing, isStyled, marks, pick }) {
         aria-label="The page. Arrow keys move between its parts, and Enter picks one."
         onMouseMove=${(event) => setPointed(under(event))} onMouseLeave=${() => setPointed(null)}
         onClick=${(event) => choose(under(event))}>
-        <iframe ref=${frame} src="frame.html" sandbox="allow-same-origin" title="The kept page" tabindex="-1" scrolling="no"
+        <iframe ref=${frame} src="frame.html" sandbox="allow-same-origin" title="The kept page" tabindex="-1"
+          scrolling="no"
           onLoad=${(event) => setPage(event.target.contentDocument)} />
       </div>
     </div>
-    <code class="path" aria-live="polite">${line.slice(-6).join(" › ") || "Point at a part, or use the arrow keys and Enter"}</code>
+    <code class="path" aria-live="polite">
+      ${line.slice(-6).join(" › ") || "Point at a part, or use the arrow keys and Enter"}
+    </code>
   </div>`;
 }

@@ -9,12 +9,17 @@ function Waiting({ job }) {
   return html`<${Notice} tone="warn" title="This job needs you">
     <div class="stack tight">
       ${(job.needs.length ? job.needs.slice(0, 5) : [job.report.problem]).map((need) => html`<p>${need}</p>`)}
-      ${help?.wishes.flatMap(({ title, keys }) => keys.map((wanted) => html`<${Key} title=${title} wanted=${wanted} />`))}
+      ${help?.wishes.flatMap(({ title, keys }) => keys.map((wanted) => html`<${Key} title=${title}
+        wanted=${wanted} />`))}
       ${help && html`<div class="row wraps">
         ${job.to_accept.map((name) =>
-          html`<${Action} class="primary" run=${() => resume({ accept: [name] })}>I have read this: go on with ${name}<//>`)}
+          html`<${Action} class="primary" run=${() => resume({ accept: [name] })}>
+            I have read this: go on with ${name}
+          <//>`)}
         ${job.needs_sign_in && html`
-          ${!help.no_window && html`<${Action} class="primary" run=${() => resume({ sign_in: true })}>Sign in and resume<//>`}
+          ${!help.no_window && html`<${Action} class="primary" run=${() => resume({ sign_in: true })}>
+            Sign in and resume
+          <//>`}
           <${Upload} set=${(cookies) => act(() => resume({ cookies }))}>Upload cookies.txt and resume<//>`}
         <${Action} run=${() => resume({})}>Try again<//>
       </div>`}

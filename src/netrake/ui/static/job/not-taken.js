@@ -11,7 +11,9 @@ function LeftOut({ job }) {
     <h2>Left out on the same site</h2>
     ${groups.map((group) => html`<div class="row apart" key=${group.where + group.flags}>
       <span class="clipped"><code>${group.where}</code><small>${counted(group.addresses, "address")}</small></span>
-      <${Action} title=${group.flags} run=${() => call("resume", { job: job.path, settings: group.settings })}>Take these<//>
+      <${Action} title=${group.flags} run=${() => call("resume", { job: job.path, settings: group.settings })}>
+        Take these
+      <//>
     </div>`)}
   </section>`;
 }
@@ -30,7 +32,8 @@ function Exclusion({ job }) {
 
 export function NotTaken({ job, about }) {
   const isRunning = job.state === "running";
-  const { data: groups } = useCall("not_taken", { job: job.path }, { every: isRunning ? 1.5 : 0, when: isRunning || job.last_run });
+  const { data: groups } =
+    useCall("not_taken", { job: job.path }, { every: isRunning ? 1.5 : 0, when: isRunning || job.last_run });
   const [chosen, setChosen] = useState(null);
   const [asked, setAsked] = useState(null);
   const keyOf = (group) => `${group.table} ${group.reason}`;
@@ -62,8 +65,12 @@ export function NotTaken({ job, about }) {
       <${Exports} job=${job} about=${about} table=${shown.table} />
     <//>`}
     ${groups?.length === 0 && html`<div class="card">
-      <${Empty} title="Nothing was skipped, and nothing failed">Addresses that the job does not take are listed here.<//>
+      <${Empty} title="Nothing was skipped, and nothing failed">
+        Addresses that the job does not take are listed here.
+      <//>
     </div>`}
-    ${asked && html`<${Dialog} title=${asked} wide close=${() => setAsked(null)}><${Why} job=${job} address=${asked} /><//>`}
+    ${asked && html`<${Dialog} title=${asked} wide close=${() => setAsked(null)}>
+      <${Why} job=${job} address=${asked} />
+    <//>`}
   </div>`;
 }

@@ -24,7 +24,9 @@ function Chart({ job }) {
   const { samples = [] } = job.report;
   const rates = ratesOf(samples);
   const noun = job.download ? "files" : "pages";
-  if (rates.length === 0) return html`<div class="chart"><small>The rate shows once it has run for a moment.</small></div>`;
+  if (rates.length === 0) return html`<div class="chart">
+    <small>The rate shows once it has run for a moment.</small>
+  </div>`;
   const [end, top] = [rates.at(-1)[0], Math.max(...rates.map(([, rate]) => rate))];
   const points = [[0, rates[0][1]], ...rates]
     .map(([time, rate]) => `${(time / end) * WIDTH},${HEIGHT - (rate / (top || 1)) * (HEIGHT - 4)}`)
@@ -36,7 +38,8 @@ function Chart({ job }) {
       <small><b>${rounded(Math.max(rate, 0) || 0)}</b> ${noun} a second</small>
       <small>${rates.length > 1 && `peak ${rounded(top)}, `}over ${duration(samples.at(-1)[0])}</small>
     </div>
-    ${rates.length > 1 && html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${noun} a second, over the run">
+    ${rates.length > 1 && html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img"
+      aria-label="${noun} a second, over the run">
       <polygon points="0,${HEIGHT} ${points} ${WIDTH},${HEIGHT}" /><polyline points=${points} />
     </svg>`}
   </div>`;

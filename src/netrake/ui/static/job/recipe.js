@@ -11,17 +11,22 @@ function Answer({ shown }) {
     box.current.querySelector("mark")?.scrollIntoView({ block: "nearest" });
   }, [wanted, shown.number]);
   const pieces = wanted ? shown.text.split(wanted) : [shown.text];
-  const marked = [...pieces.slice(0, MOST_MARKED), ...(pieces.length > MOST_MARKED ? [pieces.slice(MOST_MARKED).join(wanted)] : [])];
+  const marked =
+    [...pieces.slice(0, MOST_MARKED), ...(pieces.length > MOST_MARKED ? [pieces.slice(MOST_MARKED).join(wanted)] : [])];
   return html`<section class="card table" aria-label="The kept answer">
     <header class="row apart">
-      <div class="clipped"><h2>What the step got</h2><small title=${shown.url}>${shown.status} from ${shown.url}</small></div>
+      <div class="clipped">
+        <h2>What the step got</h2><small title=${shown.url}>${shown.status} from ${shown.url}</small>
+      </div>
       <div class="row">
         ${wanted && html`<span class="count">${pieces.length - 1}</span>`}
         <input type="search" class="short" aria-label="Find in the answer" placeholder="Find" value=${wanted}
           onInput=${(event) => setWanted(event.target.value)} />
       </div>
     </header>
-    <pre class="answer scrolls" ref=${box} tabindex="0">${marked.map((piece, index) => [index > 0 && html`<mark>${wanted}</mark>`, piece])}</pre>
+    <pre class="answer scrolls" ref=${box} tabindex="0">
+      ${marked.map((piece, index) => [index > 0 && html`<mark>${wanted}</mark>`, piece])}
+    </pre>
     ${!shown.is_whole && html`<footer><small>This is only its start. The recipe reads all of it.</small></footer>`}
   </section>`;
 }
@@ -58,21 +63,29 @@ function Editor({ job, name, original, chooser }) {
         aria-invalid=${Boolean(error)} onInput=${(event) => setText(event.target.value)} />
       <footer class="stack tight">
         <${Problem} text=${error} />
-        ${data && html`<details><summary>What it asks for, and with which keys</summary><pre>${data.review.join("\n")}</pre></details>`}
+        ${data && html`<details>
+          <summary>What it asks for, and with which keys</summary><pre>${data.review.join("\n")}</pre>
+        </details>`}
         <div class="row end">
           <${Action} disabled=${error} run=${() => run(false)}>Save as my recipe<//>
-          <${Action} class="primary" disabled=${error || job.state === "running"} run=${() => run(true)}>Save and run again<//>
+          <${Action} class="primary" disabled=${error || job.state === "running"} run=${() => run(true)}>
+            Save and run again
+          <//>
         </div>
       </footer>
     </section>
     ${shown && html`<div class="stack" aria-busy=${!isFresh}>
       <section class="card table" aria-label="What the step finds">
         <header class="row">
-          <select aria-label="Kept answer" value=${shown.number} onChange=${(event) => setChosen(Number(event.target.value))}>
+          <select aria-label="Kept answer" value=${shown.number}
+            onChange=${(event) => setChosen(Number(event.target.value))}>
             ${data.answers.map((each) =>
-              html`<option value=${each.number}>${each.failed ? "✕" : "✓"} ${each.step}: ${each.url.slice(0, 200)}</option>`)}
+              html`<option
+                value=${each.number}>${each.failed ? "✕" : "✓"} ${each.step}: ${each.url.slice(0, 200)}</option>`)}
           </select>
-          <span class="count">${data.answers.filter((each) => !each.failed).length} of ${data.answers.length} read</span>
+          <span class="count">
+            ${data.answers.filter((each) => !each.failed).length} of ${data.answers.length} read
+          </span>
         </header>
         <div class="finds scrolls">
           <p class=${shown.failed ? "bad" : "good"} role="status"><b>Step ${shown.step}:</b> ${shown.said}</p>
@@ -96,7 +109,8 @@ export function RecipeTab({ job }) {
     <//></div>`;
   }
   const chooser = html`<select aria-label="Recipe" value=${name} onChange=${(event) => setChosen(event.target.value)}>
-    ${recipes.map((each) => html`<option value=${each.name}>${each.name}${each.failed ? `, ${each.failed} failed` : ""}</option>`)}
+    ${recipes.map((each) => html`<option
+      value=${each.name}>${each.name}${each.failed ? `, ${each.failed} failed` : ""}</option>`)}
   </select>`;
   if (!file.isFresh) return null;
   if (file.error) return html`<div class="card padded stack"><div>${chooser}</div><${Notice}>${file.error}<//></div>`;

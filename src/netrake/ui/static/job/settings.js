@@ -26,7 +26,9 @@ export function SettingsTab({ job, about }) {
     <div class="row end">
       <${Problem} text=${refusal || wrong} />
       ${isRunning && html`<small>Stop the job to change its settings.</small>`}
-      <${Action} class="primary" disabled=${isRunning || Boolean(wrong)} run=${run} onError=${setRefusal}>Save and resume<//>
+      <${Action} class="primary" disabled=${isRunning || Boolean(wrong)} run=${run} onError=${setRefusal}>
+        Save and resume
+      <//>
     </div>
   </section>`;
 }

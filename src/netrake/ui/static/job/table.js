@@ -12,7 +12,8 @@ export const named = (columns, row) => Object.fromEntries(columns.map((name, ind
 export function useRows(job, query) {
   const isRunning = job.state === "running";
   const every = (data) => (data?.preparing ? 0.5 : isRunning ? 1 : 0);
-  return useCall("rows", { job: job.path, query }, { every, wait: query.text ? 120 : 0, when: isRunning || job.last_run });
+  return useCall("rows", { job: job.path, query }, { every, wait: query.text ? 120
+    : 0, when: isRunning || job.last_run });
 }
 
 export function RowDialog({ job, cells, close, children }) {
@@ -60,7 +61,8 @@ export function Table({ job, table, only, empty, before, children }) {
           <input type="search" aria-label="Filter" value=${query.text} maxlength="1000"
             placeholder=${query.column ? "Text, =exact or >10" : "Filter"}
             onInput=${(event) => change({ text: event.target.value })} />
-          <select aria-label="Where to filter" value=${query.column} onChange=${(event) => change({ column: event.target.value })}>
+          <select aria-label="Where to filter" value=${query.column}
+            onChange=${(event) => change({ column: event.target.value })}>
             <option value="">in any column</option>
             ${data?.columns.map((name) => html`<option value=${name}>in ${name}</option>`)}
           </select>`}
@@ -79,7 +81,9 @@ export function Table({ job, table, only, empty, before, children }) {
     </table></div>`}
     ${data?.rows.length === 0 && (data.total
       ? html`<${Empty} title="No row matches">Try fewer letters, or another column.<//>`
-      : html`<${Empty} title="No rows yet">${job.state === "running" || data.preparing ? "They show here as they come." : empty}<//>`)}
+      : html`<${Empty} title="No rows yet">
+        ${job.state === "running" || data.preparing ? "They show here as they come." : empty}
+      <//>`)}
     ${data?.total > 0 && html`<footer class="row apart">
       <small role="status">
         ${data.matched < data.total && `${number(data.matched)} of `}${counted(data.total, "row")}

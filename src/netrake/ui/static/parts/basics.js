@@ -21,7 +21,9 @@ export function Notice({ tone = "", title, children }) {
 }
 
 export const Problem = ({ text, id }) => text && html`<p class="problem" role="alert" id=${id}>${text}</p>`;
-export const Empty = ({ title, children }) => html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;
+export const Empty = ({ title, children }) => html`<div class="empty">
+  <strong>${title}</strong><p>${children}</p>
+</div>`;
 
 const STATES = { running: "Running", done: "Done", stopped: "Stopped", "needs-you": "Needs you", damaged: "Damaged" };
 export const State = ({ job }) => html`<span class="state ${job.state}">${STATES[job.state]}</span>`;

@@ -19,7 +19,9 @@ function Browser({ title, files, choose, close }) {
     event.stopPropagation(); // the dialog may sit inside another form
     if (typed !== null) enter(typed);
   }
-  const line = (label, kind, onClick) => html`<li><button type="button" class=${kind} onClick=${onClick}>${label}</button></li>`;
+  const line = (label, kind, onClick) => html`<li>
+    <button type="button" class=${kind} onClick=${onClick}>${label}</button>
+  </li>`;
   return html`<${Dialog} title=${title} close=${close}>
     <form class="row" onSubmit=${submitted}>
       <input type="text" aria-label="Folder" value=${typed ?? (error ? path : data?.path)} spellcheck=${false}

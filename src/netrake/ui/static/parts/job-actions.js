@@ -13,7 +13,8 @@ function Deletion({ job, close }) {
     go("#/");
   }
   return html`<${Dialog} title="Delete ${job.name}?" close=${close}>
-    <p>Its tables, its kept pages${hasFiles && !keepFiles && ` and its ${counted(job.files, "file")}`} go for good. What you
+    <p>Its tables, its kept pages${hasFiles &&
+      !keepFiles && ` and its ${counted(job.files, "file")}`} go for good. What you
       exported stays.</p>
     ${hasFiles && html`<${Tick} checked=${keepFiles} set=${setKeepFiles}>Keep the downloaded files<//>`}
     <${Problem} text=${problem} />
@@ -35,7 +36,8 @@ export function JobActions({ job, prominent }) {
   const [label, run, title] = {
     running: ["Stop", () => call("stop", { job: path })],
     done: ["Update", () => call("update", { job: path }), "Ask again, and mark what has changed"],
-  }[state] ?? [job.limit ? "Resume past the limit" : "Resume", () => call("resume", { job: path, settings: job.go_on })];
+  }[state] ?? [job.limit ? "Resume past the limit"
+    : "Resume", () => call("resume", { job: path, settings: job.go_on })];
   return html`<div class="row actions">
     ${state !== "damaged" && html`
       <${Action} class=${prominent && state === "stopped" ? "primary" : ""} run=${run} title=${title}>${label}<//>

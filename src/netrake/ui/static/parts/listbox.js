@@ -59,7 +59,8 @@ export function Listbox({ id, label, lines, isTree, chosen, setChosen, onDelete,
     ${shown.map((line, index) => {
       const isBranch = line.kind !== "document";
       return html`<div key=${line.key} id="${id}-${index}" role=${isTree ? "treeitem" : "option"}
-        class="line ${index === active ? "active" : ""}" style=${{ "--level": line.level }} title=${line.note || line.label}
+        class="line ${index === active ? "active" : ""}" style=${{ "--level": line.level }}
+          title=${line.note || line.label}
         aria-selected=${chosen.has(line.key)} aria-level=${isTree ? line.level + 1 : null}
         aria-expanded=${isBranch ? !closed.has(line.key) : null} onClick=${(event) => choose(index, event)}>
         ${isTree && html`<i class="twisty" onClick=${isBranch ? (event) => twisted(event, line.key) : null} />`}

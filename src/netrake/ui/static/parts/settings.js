@@ -24,7 +24,8 @@ function Control({ setting, value, set, ...common }) {
     </select>`;
   }
   if (setting.control === "lines") {
-    return html`<textarea rows=${Math.min((value?.length ?? 0) + 1, 6)} placeholder="One on each line" spellcheck=${false}
+    return html`<textarea rows=${Math.min((value?.length ?? 0) + 1, 6)} placeholder="One on each line"
+      spellcheck=${false}
       value=${value?.join("\n") ?? ""} onInput=${(event) => set(linesOf(event.target.value))} ...${common} />`;
   }
   if (value && typeof value === "object") {
@@ -76,7 +77,8 @@ export function Settings({ about, values, change, problems, begun }) {
           ${group} ${count > 0 && html`<span class="count">${count} set</span>`}
           ${isWrong && html`<span class="count bad">needs a look</span>`}
         </summary>
-        ${settings.map((setting) => html`<${Setting} key=${setting.name} setting=${setting} value=${values[setting.name]}
+        ${settings.map((setting) => html`<${Setting} key=${setting.name} setting=${setting}
+          value=${values[setting.name]}
           set=${(value) => change({ [setting.name]: value })} problem=${problems[setting.name]}
           isFixed=${begun && setting.fixed[values.download ? "download" : "crawl"]} />`)}
       </details>`;

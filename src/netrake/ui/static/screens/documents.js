@@ -1,5 +1,7 @@
 // Crawl sites and folders for documents, pick from what was found, and take the list away.
-import { act, call, counted, html, jobLink, number, save, toast, useCall, useEffect, useRef, useState } from "../lib.js";
+import {
+  act, call, counted, html, jobLink, number, save, toast, useCall, useEffect, useRef, useState,
+} from "../lib.js";
 import { Action, Empty, Entry, Notice, Pager, Problem, Tick } from "../parts/basics.js";
 import { Browse } from "../parts/browse.js";
 import { Listbox } from "../parts/listbox.js";
@@ -20,14 +22,19 @@ function Progress({ job, busy, done }) {
 
 function Options({ options, set }) {
   const input = (name, label, more) => html`<label class="labelled">
-    ${label}<input type="text" value=${options[name]} onInput=${(event) => set({ [name]: event.target.value })} ...${more} />
+    ${label}<input type="text" value=${options[name]}
+      onInput=${(event) => set({ [name]: event.target.value })} ...${more} />
   </label>`;
   return html`<div class="row wraps bottom">
-    ${input("level", "Level of depth", { type: "number", min: 1, class: "tiny", title: "1 takes the target's own documents" })}
-    ${input("file_filter", "File filter", { list: "filters", placeholder: "Everything", class: "short", spellcheck: false })}
+    ${input("level", "Level of depth",
+      { type: "number", min: 1, class: "tiny", title: "1 takes the target's own documents" })}
+    ${input("file_filter", "File filter",
+      { list: "filters", placeholder: "Everything", class: "short", spellcheck: false })}
     <datalist id="filters">${FILTERS.map((each) => html`<option value=${each} />`)}</datalist>
     ${input("most_in_tree", "Most items in tree", { type: "number", min: 1, class: "tiny" })}
-    <${Tick} checked=${options.domain_restricted} set=${(isOn) => set({ domain_restricted: isOn })}>Stay on the domain<//>
+    <${Tick} checked=${options.domain_restricted} set=${(isOn) => set({ domain_restricted: isOn })}>
+      Stay on the domain
+    <//>
   </div>`;
 }
 
@@ -109,7 +116,8 @@ function Desk({ state, offsets, setOffsets }) {
           </div>
         </header>
         ${!state.is_tree && html`<p class="aside">
-          ${state.into === "spreadsheet" ? "A table of documents and their roots" : "Too many for the tree, so this is a table"},
+          ${state.into === "spreadsheet" ? "A table of documents and their roots"
+            : "Too many for the tree, so this is a table"},
           from ${state.roots.join(", ")}
         </p>`}
         <${Listbox} id="found" label="Found" lines=${state.found.lines} isTree=${state.is_tree} ...${found}
@@ -119,14 +127,20 @@ function Desk({ state, offsets, setOffsets }) {
         <footer class="row apart wraps">
           <div class="row">
             <${Action} disabled=${!found.keys.length} run=${deleteFound}>Delete<//>
-            <${Action} disabled=${crawling || !(state.roots.length || state.crawl)} run=${() => call("clear_found")}>Clear<//>
-            <${Action} class="quiet" disabled=${!state.found.count} run=${() => spreadsheet("found")}>Save as a spreadsheet<//>
+            <${Action} disabled=${crawling || !(state.roots.length || state.crawl)} run=${() => call("clear_found")}>
+              Clear
+            <//>
+            <${Action} class="quiet" disabled=${!state.found.count} run=${() => spreadsheet("found")}>
+              Save as a spreadsheet
+            <//>
           </div>
           ${!state.is_tree && pager("found")}
         </footer>
       </section>
       <div class="between">
-        <${Action} aria-label="Move to the list" title="Move to the list" disabled=${!found.keys.length} run=${move}>»<//>
+        <${Action} aria-label="Move to the list" title="Move to the list" disabled=${!found.keys.length} run=${move}>
+          »
+        <//>
         <${Action} aria-label="Move all to the list" title="Move all to the list" disabled=${!state.found.count}
           run=${() => call("move_found", { keys: null })}>All<//>
       </div>
@@ -140,8 +154,11 @@ function Desk({ state, offsets, setOffsets }) {
               : html`<${Action} disabled=${!state.list.count} run=${load}>Load into the folder<//>`}
           </div>
         </header>
-        <${Listbox} id="listed" label="Document list" lines=${state.list.lines} ...${listed} onDelete=${() => act(deleteListed)}>
-          <${Empty} title="The list is empty">Choose documents on the left, with Shift or Ctrl for several, and press ».<//>
+        <${Listbox} id="listed" label="Document list" lines=${state.list.lines} ...${listed}
+          onDelete=${() => act(deleteListed)}>
+          <${Empty} title="The list is empty">
+            Choose documents on the left, with Shift or Ctrl for several, and press ».
+          <//>
         <//>
         <footer class="row apart wraps">
           <div class="row">

@@ -1,5 +1,7 @@
 // The first screen: a place to paste an address, and all jobs.
-import { act, ago, amount, call, counted, go, html, jobLink, keep, number, useCall, useEffect, useRef } from "../lib.js";
+import {
+  act, ago, amount, call, counted, go, html, jobLink, keep, number, useCall, useEffect, useRef,
+} from "../lib.js";
 import { Empty, Notice, State } from "../parts/basics.js";
 import { Browse } from "../parts/browse.js";
 import { JobActions, sourcesOf } from "../parts/job-actions.js";
@@ -65,8 +67,12 @@ export function Jobs({ about }) {
         Paste an address above, or <a href="#/new">start from a list or a folder</a>. Jobs are kept in ${about.home}.
       <//></div>`}
       ${jobs?.length > 0 && html`<div class="card scrolls"><table class="jobs">
-        <thead><tr><th>Job</th><th>State</th><th>Has</th><th>Last run</th><th><span class="unseen">Actions</span></th></tr></thead>
-        <tbody>${jobs.toSorted((a, b) => place(a) - place(b)).map((job) => html`<${Row} key=${job.path} job=${job} />`)}</tbody>
+        <thead>
+          <tr><th>Job</th><th>State</th><th>Has</th><th>Last run</th><th><span class="unseen">Actions</span></th></tr>
+        </thead>
+        <tbody>
+          ${jobs.toSorted((a, b) => place(a) - place(b)).map((job) => html`<${Row} key=${job.path} job=${job} />`)}
+        </tbody>
       </table></div>`}
     </section>
   </div>`;

@@ -22,15 +22,19 @@ const READING = {
   markdown: "Main text",
 };
 
-const Question = ({ title, children }) => html`<fieldset class="question"><legend>${title}</legend>${children}</fieldset>`;
+const Question = ({ title, children }) => html`<fieldset class="question">
+  <legend>${title}</legend>${children}
+</fieldset>`;
 
 function Sources({ values, change, advice }) {
   const [way, setWay] = useState(WAYS.find(([name]) => values[name])?.[0] ?? "sources");
   const name = way === "folder" ? "sources" : way;
   const add = (path) => change({ [name]: toggled(values[name], path, true) });
-  const lines = (label, placeholder) => html`<textarea aria-label=${label} placeholder=${placeholder} spellcheck=${false}
+  const lines = (label, placeholder) =>
+    html`<textarea aria-label=${label} placeholder=${placeholder} spellcheck=${false}
     rows=${Math.min((values[name]?.length ?? 1) + 1, 8)} value=${values[name]?.join("\n") ?? ""}
-    aria-invalid=${Boolean(advice?.problems[name])} onInput=${(event) => change({ [name]: linesOf(event.target.value) })} />`;
+    aria-invalid=${Boolean(advice?.problems[name])}
+      onInput=${(event) => change({ [name]: linesOf(event.target.value) })} />`;
   const drop = (path) => change({ [name]: values[name].length > 1 ? toggled(values[name], path, false) : undefined });
   const chips = values[name]?.filter(Boolean).map((path) => html`<span class="chip" key=${path}>
     ${way === "lists" ? baseName(path) : path}
@@ -40,11 +44,14 @@ function Sources({ values, change, advice }) {
   return html`<${Question} title="Where does it start?">
     <${Choices} name="way" look="segments" options=${WAYS.map(([each, text]) => [each, label(each, text)])} value=${way}
       set=${setWay} />
-    ${way === "sources" && lines("Addresses", "https://example.com/blog/\nOne on each line. Ranges such as page[1-20].html work too.")}
+    ${way === "sources" &&
+      lines("Addresses", "https://example.com/blog/\nOne on each line. Ranges such as page[1-20].html work too.")}
     ${way === "search" && lines("Keywords", "Words to search the web for. Each line is one search.")}
     ${way === "lists" && html`
       <div class="row wraps"><${Upload} set=${add}>Upload a list<//>${chips}</div>
-      <small>A text, CSV or Excel file. netrake finds the column of addresses, and gives your other columns back.</small>
+      <small>
+        A text, CSV or Excel file. netrake finds the column of addresses, and gives your other columns back.
+      </small>
       ${(advice?.list_columns.length > 1 || advice?.problems.lists || values.column) && html`<label class="row">
         Column of addresses
         <input type="text" class="short" list="columns" placeholder="Found by itself" value=${values.column ?? ""}
@@ -85,14 +92,21 @@ function Questions({ about, values, change, advice }) {
       <${Engines} engines=${advice.engines} values=${values} change=${change} />
     <//>`}
     <${Question} title="What do you want from it?">
-      <${Choices} name="want" options=${WANTS} value=${Boolean(values.download)} set=${(download) => change({ download })} />
+      <${Choices} name="want" options=${WANTS} value=${Boolean(values.download)}
+        set=${(download) => change({ download })} />
       ${!values.download && html`<div class="row wraps ticks">
-        ${Object.entries(READING).map(([name, text]) => html`<${Tick} checked=${values[name]} set=${flag(name)}>${text}<//>`)}
+        ${Object.entries(READING).map(([name, text]) => html`<${Tick} checked=${values[name]} set=${flag(name)}>
+          ${text}
+        <//>`)}
       </div>
-      <small>Titles, meta tags, prices and dates always come. You can click your own columns together afterwards.</small>`}
+      <small>
+        Titles, meta tags, prices and dates always come. You can click your own columns together afterwards.
+      </small>`}
     <//>
-    ${advice.wishes.length > 0 && html`<${Question} title=${advice.engines.length ? "What they ask of you" : "netrake knows this site"}>
-      ${advice.wishes.map((each) => html`<${Wishes} key=${each.name} wishes=${each} values=${values} change=${change} />`)}
+    ${advice.wishes.length > 0 && html`<${Question}
+      title=${advice.engines.length ? "What they ask of you" : "netrake knows this site"}>
+      ${advice.wishes.map((each) => html`<${Wishes} key=${each.name} wishes=${each} values=${values}
+        change=${change} />`)}
     <//>`}
     ${asksMode && html`<${Question} title="Where do the files come from?">
       <${Choices} name="mode" options=${MODES} value=${values.mode} set=${(mode) => change({ mode })} />
@@ -105,13 +119,20 @@ function Questions({ about, values, change, advice }) {
         <//>`)}
       </div>
     <//>`}
-    ${hasAreas && html`<${Areas} areas=${advice.areas} values=${values} change=${change} follows=${values.external === "follow"} />`}
+    ${hasAreas && html`<${Areas} areas=${advice.areas} values=${values} change=${change}
+      follows=${values.external === "follow"} />`}
     ${advice.on_the_web && html`<div class="stack tight">
       <${Tick} checked=${values.sign_in} set=${flag("sign_in")}>I need to sign in first<//>
-      ${values.sign_in && !advice.no_window && html`<small>A window opens at the start. Sign in there, and press Continue in its corner.</small>`}
+      ${values.sign_in && !advice.no_window && html`<small>
+        A window opens at the start. Sign in there, and press Continue in its corner.
+      </small>`}
       ${values.sign_in && advice.no_window && html`<div class="row wraps">
-        <small title=${advice.no_window}>No window can open here. Sign in with your own browser, and export its cookies.</small>
-        <${Upload} set=${(cookies) => change({ cookies })}>${values.cookies ? baseName(values.cookies) : "Upload cookies.txt"}<//>
+        <small title=${advice.no_window}>
+          No window can open here. Sign in with your own browser, and export its cookies.
+        </small>
+        <${Upload} set=${(cookies) => change({ cookies })}>
+          ${values.cookies ? baseName(values.cookies) : "Upload cookies.txt"}
+        <//>
       </div>`}
     </div>`}
   `;
@@ -144,7 +165,8 @@ export function Wizard({ about }) {
     <h1>New job</h1>
     <div class="card padded stack loose">
       <${Sources} values=${values} change=${change} advice=${hasSources ? advice : null} />
-      ${hasSources && advice && html`<${Questions} about=${about} values=${values} change=${change} advice=${advice} />`}
+      ${hasSources && advice && html`<${Questions} about=${about} values=${values} change=${change}
+        advice=${advice} />`}
     </div>
     ${hasSources && advice && html`
       <details class="card padded">
@@ -153,7 +175,8 @@ export function Wizard({ about }) {
       </details>
       <${Command} text=${advice.command} />
       <div class="starting row apart">
-        ${refusal || wrong ? html`<${Problem} text=${refusal || wrong} />` : html`<p class="faint">${advice.unanswered}</p>`}
+        ${refusal || wrong ? html`<${Problem} text=${refusal || wrong} />` : html`<p
+          class="faint">${advice.unanswered}</p>`}
         <${Action} class="primary large" disabled=${isFresh && Boolean(wrong || advice.unanswered)} run=${start}
           onError=${setRefusal}>Start<//>
       </div>`}
