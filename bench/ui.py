@@ -1,7 +1,7 @@
 """Time the web page in Chromium: during a crawl at full speed, and then each screen on that job.
 
     python bench/ui.py                    # 500,000 pages from nginx, and a folder of 500,000 files
-    python bench/ui.py --rows 20000
+    python bench/ui.py --rows 20000 --only pages
 
 A time runs from the click, or the typing, until the screen shows the answer. It includes Playwright's own round trips.
 """
@@ -119,7 +119,6 @@ def screens(screen, rows, run):
     screen.query("The same in one column", lambda: tab.locator("[aria-label='Where to filter']").select_option("title"))
     screen.timed("One row, with its why", click("tbody button"), ".why")
     tab.keyboard.press("Escape")
-    screen.open_tab("Not taken", "not-taken", ".sided > .card")
     screen.open_tab("Journal", "journal", ".journal li")
     screen.open_tab("Settings", "settings", ".settings")
     screen.open_tab("Fields", "fields", "button.address", "/p/")
@@ -148,6 +147,12 @@ def documents(screen, rows, run):
     click(".line")()
     screen.timed("Documents: move one to the list", click("[aria-label='Move to the list']"), "#listed-0")
 
+    tab.get_by_label("File filter").fill("*.txt")
+    screen.button("Start").click()
+    screen.until("[role=status]", "Ready: 0 documents")
+    click("[role=status] a")()
+    screen.open_tab("Not taken, with every row skipped", "not-taken", ".sided tbody tr")
+
 
 @contextmanager
 def started(run):
@@ -167,7 +172,8 @@ def started(run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=500_000)
-    rows = parser.parse_args().rows
+    parser.add_argument("--only", choices=["pages", "documents"])
+    rows, only = vars(parser.parse_args()).values()
     with tempfile.TemporaryDirectory() as top, sync_playwright() as playwright:
         run = Path(top)
         tab = playwright.chromium.launch(executable_path=find_browser(None), args=FLAGS).new_page()
@@ -175,9 +181,11 @@ def main():
         screen = Screen(tab)
         with serving(run, run, inside=locations(6)) as url, started(run) as address:
             screen.timed("The first screen", lambda: tab.goto(address), ".empty")
-            crawl(screen, url, rows)
-            screens(screen, rows, run)
-            documents(screen, rows, run)
+            if only != "documents":
+                crawl(screen, url, rows)
+                screens(screen, rows, run)
+            if only != "pages":
+                documents(screen, rows, run)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ of its own, which runs this module.
 """
 
 import json
-import os
 import re
 import sqlite3
 import sys
@@ -222,8 +221,6 @@ def _hand_over(folder: Folder, table: str) -> None:
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
     path, table = json.load(sys.stdin)
     with suppress(filelock.Timeout):
         _refresh(Folder(Path(path)), table, inf, 1.0)
