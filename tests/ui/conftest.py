@@ -68,7 +68,7 @@ def browser():
     require(why_no_browser(None))
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=int(os.environ.get("UIT", 30_000)))
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=find_browser(None), args=FLAGS)
         yield chromium.new_context(viewport={"width": 1360, "height": 900})
@@ -79,7 +79,6 @@ def browser():
 def tab(browser, app):
     """No test may end with a fault in the page's scripts, or an answer from anywhere but netrake."""
     page, faults = browser.new_page(), []
-    page.set_default_timeout(int(os.environ.get("UIT", 30_000)))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("response", lambda answer: answer.url.startswith(app.address) or faults.append(answer.url))
     yield page

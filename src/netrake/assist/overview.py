@@ -66,6 +66,7 @@ def overview(folder: Folder) -> dict[str, Any]:
         }
     report = read_report(folder)
     return facts | {
+        "files_folder": str(folder.path / "files"),
         "listed": settings.list_only,
         "needs": needs,
         "needs_sign_in": any("sign-in" in need or "--cookies" in need for need in needs),

@@ -64,10 +64,10 @@ function Editor({ job, firstPage, stored }) {
   const pick = (part, using = tool) => (clicks.current = clicks.current.then(() => act(() => picked(part, using))));
 
   const marked = preview?.pages[0].page === page && shown.isFresh ? preview.marked : null;
+  const openLast = ([a], [b]) => (a === open) - (b === open);
   const marks = useMemo(() => [
     ["data-row", "", marked?.rows ?? []],
-    ...Object.entries(marked?.fields ?? {}).toSorted(([a], [b]) =>
-      (a === open) - (b === open)).flatMap(([name, each]) => [
+    ...Object.entries(marked?.fields ?? {}).toSorted(openLast).flatMap(([name, each]) => [
       ["data-scope", name === open ? "chosen" : "", each.scopes],
       ["data-without", "", each.without],
     ]),

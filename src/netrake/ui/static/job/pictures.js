@@ -24,9 +24,7 @@ export function Pictures({ job }) {
           </li>`)}
         </ul>
         <footer class="row apart">
-          <small>
-            ${counted(data.matched, "picture")}${data.preparing && " so far"}, in the job's folder under files
-          </small>
+          <small>${counted(data.matched, "picture")}${data.preparing && " so far"}</small>
           <${Pager} offset=${data.offset} size=${SCREENFUL} count=${data.matched} set=${setOffset} />
         </footer>`}
     ${opened && html`<${RowDialog} job=${job} cells=${opened} close=${() => setOpened(null)}>

@@ -24,9 +24,10 @@ function Chart({ job }) {
   const { samples = [] } = job.report;
   const rates = ratesOf(samples);
   const noun = job.download ? "files" : "pages";
-  if (rates.length === 0) return html`<div class="chart">
-    <small>The rate shows once it has run for a moment.</small>
-  </div>`;
+  if (rates.length < 2) {
+    const took = samples.length > 1 && job.state !== "running" && `The last run took ${duration(samples.at(-1)[0])}.`;
+    return html`<div class="chart brief"><small>${took}</small></div>`;
+  }
   const [end, top] = [rates.at(-1)[0], Math.max(...rates.map(([, rate]) => rate))];
   const points = [[0, rates[0][1]], ...rates]
     .map(([time, rate]) => `${(time / end) * WIDTH},${HEIGHT - (rate / (top || 1)) * (HEIGHT - 4)}`)
@@ -34,14 +35,14 @@ function Chart({ job }) {
   const recent = job.state === "running" ? samples.slice(-6) : samples;
   const rate = (recent.at(-1)[1] - recent[0][1]) / (recent.at(-1)[0] - recent[0][0]);
   return html`<div class="chart">
-    <div class="row ${rates.length > 1 ? "apart" : "end"}">
+    <div class="row apart">
       <small><b>${rounded(Math.max(rate, 0) || 0)}</b> ${noun} a second</small>
-      <small>${rates.length > 1 && `peak ${rounded(top)}, `}over ${duration(samples.at(-1)[0])}</small>
+      <small>peak ${rounded(top)}, over ${duration(samples.at(-1)[0])}</small>
     </div>
-    ${rates.length > 1 && html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img"
+    <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img"
       aria-label="${noun} a second, over the run">
       <polygon points="0,${HEIGHT} ${points} ${WIDTH},${HEIGHT}" /><polyline points=${points} />
-    </svg>`}
+    </svg>
   </div>`;
 }
 
@@ -57,6 +58,11 @@ export function Progress({ job }) {
     [job.skipped, "skipped"],
     [job.failed, "failed", job.failed > 0 && "bad"],
   ];
+  const said = [
+    job.limit && `It stopped at its limit, ${job.limit}.`,
+    job.files > 0 && !job.listed && `The files are in ${job.files_folder}.`,
+    ...notes,
+  ].filter(Boolean);
   return html`<section class="card progress" aria-label="Progress">
     <dl class="counts">
       ${counts.filter(Boolean).map(([count, label, tone]) =>
@@ -70,9 +76,8 @@ export function Progress({ job }) {
         ${left > 0 && `About ${duration(left)} left for what is queued${limit ? `, set by ${limit}` : ""}`}
       </small>
     </div>`}
-    ${!isRunning && (notes.length > 0 || job.limit) && html`<div class="under">
-      ${job.limit && html`<small>It stopped at its limit, ${job.limit}.</small>`}
-      ${notes.map((note) => html`<small>${note}</small>`)}
+    ${!isRunning && said.length > 0 && html`<div class="under">
+      ${said.map((line) => html`<small>${line}</small>`)}
     </div>`}
   </section>`;
 }
