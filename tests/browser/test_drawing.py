@@ -151,3 +151,10 @@ def test_cookies_go_in_and_their_changes_come_out(render, host):
         assert text(render(url + "plain")) == "Has"
     assert sent == [{"kept=1", "old=1"}, {"kept=1", "page=1", "script=1"}]
     assert set(jar.header(url).split("; ")) == {"kept=1", "page=1", "script=1", "api=1"}
+
+
+def test_a_library_may_replace_the_browsers_own_classes(render):
+    script = """addEventListener('scroll', () => {}); out.textContent = 'Drawn';
+        window.Event = window.Map = window.Set = function () { throw Error('not the same class') }"""
+    with Site({"/": app(script)}) as site:
+        assert "Drawn" in text(render(site.url()))

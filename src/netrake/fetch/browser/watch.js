@@ -2,6 +2,8 @@
 (() => {
   if (window !== top || !location.protocol.startsWith("http")) return;
   const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback, MutationObserver } = window;
+  // Older libraries, such as MooTools, put classes of their own under these names.
+  const { Event, Node, Map, Set, Promise } = window;
   const now = performance.now.bind(performance);
   const address = location.href;
   const ROUND_MS = 250; // the longest that `settle` keeps its caller from looking at the network
