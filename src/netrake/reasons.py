@@ -31,7 +31,9 @@ SKIPS = {
     "only": Reason("matched by no --only pattern", "add an --only PATTERN"),
     "file": Reason("a picture or other file, not a page", "`netrake download` takes it; --check-links tests it"),
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
-    "trap": Reason("part of an endless run of addresses", "--ignore-traps follows them; set --max-pages too"),
+    "trap": Reason(
+        "another view of a page, or part of an endless run", "--ignore-traps follows them; set --max-pages too"
+    ),
     "sign_out": Reason("it would end the sign-in that you gave", "name it as a source to ask for it"),
     "sign_in_form": Reason("a sign-in form, or a step on the way to one", "name it as a source to read it"),
     "no_sitemap": Reason("a sitemap was looked for there, and none came", "give the sitemap's address as a source"),

@@ -15,6 +15,7 @@ from netrake.read.links import resolve
 from netrake.scope import traps
 from netrake.scope.address import origin_of, site_of, split
 from netrake.scope.reach import Reach, Refusal
+from netrake.scope.views import other_view
 from netrake.scope.ways import Area, Role, Way, Zone
 
 SLICE = 2000  # links judged in one go; more would make Ctrl-C wait
@@ -185,12 +186,18 @@ class Walk:
             return {}
         if trap or (page.depth >= traps.MOST_MIRRORS - 1 and self._mirrors(page, outline) and (trap := traps.COPIES)):
             return {url: Refusal("trap", trap) for url in fresh if traps.leads_deeper(trap, page.url, url)}
+        also = self._reach.also
+        held = {
+            url: Refusal("trap", view)
+            for url in fresh
+            if "?" in url and (view := other_view(page.url, page.id, url, self._tallies)) and not also.match(url)
+        }
         listing = page.url.partition("?")[0] + "?"
         if not any(url.startswith(listing) for url in fresh):
-            return {}
+            return held
         keys = {url: self._reach.key(url) for url in urls if url.startswith(listing)}
         mixes = traps.filter_mixes(page.key, set(keys.values()), self._tallies)
-        return {url: Refusal("trap", traps.FILTERS) for url, key in keys.items() if key in mixes}
+        return held | {url: Refusal("trap", traps.FILTERS) for url, key in keys.items() if key in mixes}
 
     def _mirrors(self, page: Address, outline: int) -> bool:
         """Whether the pages before this one were the same again, as when a server answers every path alike."""

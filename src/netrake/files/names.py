@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from netrake.files.sniff import stated
 from netrake.scope.address import normal_form, split
-from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, PAGE_ENDINGS
+from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, PAGE_ENDINGS, ending_of, size_asked
 
 LONGEST_NAME = 240  # bytes; disks take 255, and the rest is room for a temporary suffix
 # macOS takes 1,024 bytes for a whole path, the job's own folder included.
@@ -46,6 +46,7 @@ def name_for(url: str, disposition: str | None, media_type: str, ending: str) ->
     said = stated(media_type)
     right = ending or said.ending
     is_page = right == "html"
+    size = size_asked(query) if query and ending_of(path) in PAGE_ENDINGS else ""
     if disposition and (name := _web_part(_advised(disposition))) != "_":
         query = ""
     else:
@@ -60,13 +61,15 @@ def name_for(url: str, disposition: str | None, media_type: str, ending: str) ->
             stem, own = _parted(named)
         else:
             words = re.findall(r"\w+", _unescaped(query))
-            stem, own = "-".join([stem, *words])[: len(stem) + _LONGEST_QUERY], own if is_page else ""
+            stem, own, size = "-".join([stem, *words])[: len(stem) + _LONGEST_QUERY], own if is_page else "", ""
 
     is_picture = ending in _PICTURE_ENDINGS if ending else said.kind == "pictures"
     if own and _fits(own.lower(), right, bool(ending), is_picture, said.ending):
         right = own
     elif own and own.lower() not in FILE_KINDS and own.lower() not in PAGE_ENDINGS:
         stem = f"{stem}.{own}"  # it was part of the name, as in /people/ann.smith
+    if is_picture and size:  # so that the plain name is left for the original
+        stem = f"{stem}-{size}"
     if is_picture and not right:
         right = "picture"
     return safe_part(f"{stem}.{right}" if right else stem)

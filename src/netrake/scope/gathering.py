@@ -129,16 +129,18 @@ class Gathering:
         for index, find in enumerate(finds.finds, 1):
             marks, place = find.marks, way.place + (0 if way.zone.mode == ITEM else min(index, TURN - 1))
             verdict: Verdict = _OTHER_MODE
-            if self._is_file(find):
+            if marks & Mark.STYLESHEET:
+                pass
+            elif self._is_file(find):
                 picture = (self.kind_of(find.url) or find.kind) == "pictures"
                 if marks & Mark.PREVIEW and not marks & wanted and present:
                     verdict = Refusal("thumbnail")
-                elif marks & (wanted | Mark.SUPERSEDED) or not present or not (picture or marks & Mark.STYLESHEET):
+                elif marks & (wanted | Mark.SUPERSEDED) or not present or not picture:
                     verdict = self.file(way, find, place)
             elif marks & wanted & Mark.SUBJECT:
                 verdict = self.file(way, find, place)
-            elif way.zone.mode == ITEM:
-                pass
+            elif way.zone.mode == ITEM and not (present == {Mark.ITEM} and self._is_under(way, find)):
+                pass  # but what stood as a picture's page may be an album, whose pages lie in the scope
             elif marks & Mark.ITEM:
                 if _is_home(way, find.url) or self._reach.follows_outside:
                     verdict = self._unfollowed(find) or self._elsewhere(way, find.url) or _staged(way, ITEM, place, 1)
@@ -147,6 +149,11 @@ class Gathering:
             elif present and marks & turning and _is_home(way, find.url):
                 verdict = self._unfollowed(find) or self._turned(way)
             yield find, verdict
+
+    def _is_under(self, way: Way, find: Find) -> bool:
+        """Whether a link is within the scope, and its page within the depth."""
+        verdict = self._reach.follow(replace(way, steps=way.depth), find.url, self._reach.key(find.url), may_hop=False)
+        return isinstance(verdict, Way)
 
     def _in_thread(self, way: Way, finds: Finds) -> Iterator[tuple[Find, Verdict]]:
         """A later page that was given waits for its turn, so that files come in the order of the posts."""

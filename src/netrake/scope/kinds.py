@@ -1,5 +1,7 @@
 """What the ending of an address says about what is there."""
 
+import re
+
 LOCAL_PAGE_ENDINGS = frozenset("html htm xhtml xht shtml".split())
 PAGE_ENDINGS = LOCAL_PAGE_ENDINGS | set("php php3 phtml asp aspx jsp jsf cfm cgi pl do action".split())
 
@@ -17,6 +19,8 @@ FILE_KINDS = {
     }.items()
     for ending in endings.split()
 }
+_NAMESPACE = re.compile(r"(?<!\d):")  # and not a time of day
+_SIDE = re.compile(r"(?:^|&)(?:w|h|width|height)=(\d{1,5})(?![^&])")
 
 
 def ending_of(url: str) -> str:
@@ -28,7 +32,12 @@ def ending_of(url: str) -> str:
 def kind_of(url: str) -> str:
     """The kind of file that the address alone shows, if any. A wiki's /File:Map.png is a page about the picture."""
     kind = FILE_KINDS.get(ending_of(url), "")
-    return kind if kind and ":" not in url.partition("?")[0].rpartition("/")[2] else ""
+    return kind if kind and not _NAMESPACE.search(url.partition("?")[0].rpartition("/")[2]) else ""
+
+
+def size_asked(query: str) -> str:
+    """The size that a query asks a picture to be scaled to, such as 90x60; empty if none."""
+    return "x".join(_SIDE.findall(query)[:2])
 
 
 def is_file(url: str) -> bool:

@@ -73,8 +73,21 @@ class Gallery:
             subject.best.marks |= Mark.SUBJECT.value
         named = self._named_files(set(originals))
         if len(subjects) == 1 and subjects[0].best is not subjects[0].seen:
-            named = [link for link in named if not _A_SIZE.fullmatch(link.text)]  # the subject's other sizes
+            other_sizes = {link for link in named if _A_SIZE.fullmatch(link.text)}
+            named = [link for link in named if link not in other_sizes]
+            if any(link.url == subjects[0].best.url for link in originals):
+                for link in other_sizes:
+                    link.marks |= SUPERSEDED
         self._mark_items(own, previews, named)
+        for one in linked:
+            if one.link and self._is_cover(one.seen.url, one.link.url):
+                one.link.marks |= ITEM
+
+    def _is_cover(self, picture: str, link: str) -> bool:
+        """Whether a picture stands for an album in a subfolder, where it lies itself."""
+        here, there = self._url.removesuffix("index.html"), link.removesuffix("index.html")
+        is_below = here.endswith("/") and there.endswith("/") and there != here and there.startswith(here)
+        return is_below and picture.startswith(there)
 
     @staticmethod
     def _is_visual(shown: Shown) -> bool:
@@ -146,7 +159,7 @@ class Gallery:
 
     def _is_namesake(self, shown: Shown) -> bool:
         """Whether the page is named after the picture's file."""
-        return _stem(shown.seen.url) == _stem(self._url) != ""
+        return _stem(shown.seen.url) == _stem(self._url) not in ("", "index")
 
     def _is_featured(self, shown: Shown) -> bool:
         return shown.seen.url in self._declared or shown.best.url in self._declared

@@ -15,7 +15,7 @@ from netrake.read.finds.values import Mark
 from netrake.read.finds.versions import LAZY, full_sizes, is_fetched, opened_by_script, recordings, shown_sizes, stated
 from netrake.read.links import LONGEST_TEXT, read_links
 from netrake.scope.address import split
-from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, ending_of, is_file
+from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_file, size_asked
 
 _BACKGROUNDS = "data-bg data-background data-background-image data-bg-image data-bg-src background".split()
 _TAGS = (
@@ -143,6 +143,8 @@ class Markup:
             return
         seen = versions[0]
         link = self._link_of(element)
+        if link and _is_unsized(link.url, seen.url):
+            link.marks, link.kind = link.marks | EMBEDDED, "pictures"
         to_file = link if link and link.is_file else None
         best = larger[0] if larger else to_file or seen
         if to_file and larger and to_file.url != best.url and kind_by_address(to_file.url) == "pictures":
@@ -262,8 +264,21 @@ def _is_same_picture(image: Element, copy: Element) -> bool:
 def _is_pixel(image: Element) -> bool:
     if _PIXEL_NAME.search(image.attr("src") or ""):
         return True
-    sides = {side for side in ("width", "height") if image.attr(side) in ("0", "1", "0px", "1px")}
+    sides = {side for side in ("width", "height") if image.attr(side) in ("0", "1", "2", "0px", "1px", "2px")}
     return len(sides.union(_PIXEL_STYLE.findall(image.attr("style") or ""))) == 2
+
+
+def _is_unsized(link: str, picture: str) -> bool:
+    """Whether a link asks the script that sent a picture for the same one, with no size."""
+    path, _, query = picture.partition("?")
+    if not link.startswith(path + "?") or not size_asked(query):
+        return False
+    pairs = set(link[len(path) + 1 :].split("&"))
+    return (
+        pairs < set(query.split("&"))
+        and not size_asked("&".join(pairs))
+        and any(FILE_KINDS.get(ending_of(pair)) == "pictures" for pair in pairs)
+    )
 
 
 def _is_player(reference: str) -> bool:

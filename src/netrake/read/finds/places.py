@@ -104,6 +104,7 @@ def is_furniture(shown: Shown) -> bool:
 def _flags_of(names: str) -> int:
     telling = _DESCRIPTIVE.sub("", names)
     flags = TRIM if _PERSONAL.search(telling) else 0
-    for word in _WORD.findall(telling):
-        flags |= _BOXES.get(word.lower(), 0)
+    words = {word.lower() for word in _WORD.findall(telling)}
+    for word in words - {"menu"} if "thumbnail" in words else words:  # a menu of albums is the page's content
+        flags |= _BOXES.get(word, 0)
     return flags | SIDE if not {"header", "site-header"}.isdisjoint(names.split()) else flags

@@ -8,6 +8,7 @@ from netrake.read.finds.markup import Markup
 from netrake.read.finds.paging import Paging
 from netrake.read.finds.places import Places
 from netrake.read.finds.posts import likely_posts, mark_posts
+from netrake.read.finds.scripted import mark_scripted
 from netrake.read.finds.sighting import EMBEDDED, Sighting, absolute, merged
 from netrake.read.finds.values import Finds
 
@@ -21,6 +22,7 @@ def read_finds(document: Document) -> Finds:
     trim = set(document.tree.select(engine.trim)) if engine and engine.trim else ()
     places = Places(document, posts, bool(engine), trim)
     Gallery(markup, places)
+    mark_scripted(markup)
     mark_posts(markup, places, bool(posts), bool(engine))
     return Finds(merged(markup.sightings, markup.declared), engine.name if engine else "", paging.number, paging.first)
 

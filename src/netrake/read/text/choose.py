@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from operator import or_
 
 from netrake.read.text.clues import Group, Guess, first_guess, measures
-from netrake.read.text.clutter import clutter_finder, in_clutter, in_notice
+from netrake.read.text.clutter import clutter_finder, in_clutter, in_notice, outside_main
 from netrake.read.text.model import Model
 from netrake.read.text.outline import Outline
 from netrake.read.text.render import HEADINGS
@@ -77,7 +78,8 @@ def _small_page(page: Outline, judged: list[bool]) -> list[bool]:
     """A few lines give the model little to compare, so here a passage needs a reason to be dropped."""
     has_prose = sum(page.sizes) - sum(page.linked) > _SOME_PROSE
     kept = []
-    for clutter, keep, size, linked in zip(in_clutter(page), judged, page.sizes, page.linked, strict=True):
+    around = map(or_, in_clutter(page), outside_main(page))
+    for clutter, keep, size, linked in zip(around, judged, page.sizes, page.linked, strict=True):
         if clutter:
             kept.append(keep and size > _SOME_PROSE)
         else:

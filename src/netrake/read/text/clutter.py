@@ -49,6 +49,15 @@ def in_clutter(page: Outline) -> list[bool]:
     return _within(page, list(map(_is_clutter, page.tags, page.names)))
 
 
+def outside_main(page: Outline) -> list[bool]:
+    """For each passage, whether the page marks its main part and this lies outside it."""
+    inside = [tag == "main" or box.attr("role") == "main" for tag, box in zip(page.tags, page.elements, strict=True)]
+    for box, parent in enumerate(page.parents):
+        inside[box] = inside[box] or inside[parent]
+    is_marked = any(inside)
+    return [is_marked and not inside[box] for box in page.boxes]
+
+
 def in_notice(page: Outline) -> list[bool]:
     """For each passage, whether it is part of a cookie notice, whose full sentences look like main text."""
     notices = {name for name in set(page.names) if ("ookie" in name or "onsent" in name) and _NOTICE.search(name)}
