@@ -25,7 +25,10 @@ def taken(tmp_path, pages, start="/", **settings):
 VIEWS = [
     ("/files/", ["/files/?C=N;O=D", "/files/?C=M&O=A", "/files/?sort=size&order=desc"]),
     ("/shop?kind=rakes&sort=name", ["/shop?kind=rakes&sort=price", "/shop?orderby=date&kind=rakes"]),
-    ("/w.php?id=a:b&media=c", [f"/w.php?id=a%3Ab&do={verb}" for verb in ("edit", "revisions", "recent", "login&sectok=")]),
+    (
+        "/w.php?id=a:b&media=c",
+        [f"/w.php?id=a%3Ab&do={verb}" for verb in ("edit", "revisions", "recent", "login&sectok=")],
+    ),
     ("/wiki/Leaf_rake", [f"/i.php?title=Leaf_rake&{tool}" for tool in ("action=history", "action=info", "oldid=7")]),
     ("/post/", ["/post/?p=1&replytocom=5", "/i.php?title=Special:UserLogin&returnto=Post"]),
 ]

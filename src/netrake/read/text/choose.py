@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from operator import or_
+from operator import not_, or_, sub
 
 from netrake.read.text.clues import Group, Guess, first_guess, measures
 from netrake.read.text.clutter import clutter_finder, in_clutter, in_notice, outside_main
@@ -27,7 +27,10 @@ def choose(page: Outline, model: Model) -> list[bool]:
     """For each passage, whether to keep it. At least one is kept."""
     guess = first_guess(page, model.weights)
     judged = _judge(page, guess, model)
-    kept = _small_page(page, judged) if sum(page.sizes) < _SMALL_PAGE else judged
+    outside = outside_main(page)
+    # What surrounds the main part may differ with each answer, as a trail of visited pages does.
+    is_small = sum(page.sizes) - sum(compress(page.sizes, outside)) < _SMALL_PAGE
+    kept = _small_page(page, judged, outside) if is_small else judged
     kept = [keep and not notice for keep, notice in zip(kept, in_notice(page), strict=True)]
     if not any(kept):
         return judged
@@ -74,11 +77,11 @@ def _least_margin(page: Outline, guess: Guess, margins: dict[Group, int]) -> int
     return min(0, margins[group])
 
 
-def _small_page(page: Outline, judged: list[bool]) -> list[bool]:
+def _small_page(page: Outline, judged: list[bool], outside: list[bool]) -> list[bool]:
     """A few lines give the model little to compare, so here a passage needs a reason to be dropped."""
-    has_prose = sum(page.sizes) - sum(page.linked) > _SOME_PROSE
+    has_prose = sum(compress(map(sub, page.sizes, page.linked), map(not_, outside))) > _SOME_PROSE
     kept = []
-    around = map(or_, in_clutter(page), outside_main(page))
+    around = map(or_, in_clutter(page), outside)
     for clutter, keep, size, linked in zip(around, judged, page.sizes, page.linked, strict=True):
         if clutter:
             kept.append(keep and size > _SOME_PROSE)

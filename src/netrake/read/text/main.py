@@ -11,7 +11,7 @@ from netrake.read.text.outline import Outline, outline, readable_copy
 from netrake.read.text.render import element_markdown, render
 
 _NOT_PROSE = (
-    "img, rt, rp, .sr-only, .visually-hidden, .screen-reader-text, a.headerlink, "
+    "img, rt, rp, .sr-only, .visually-hidden, .screen-reader-text, a.headerlink, a[class*=jump-link], "
     'span[hidden], span[style*="display:none"], span[style*="display: none"]'
 )
 
