@@ -114,6 +114,8 @@ class Settling:
     def problem(self, address: Address, problem: Problem, retries: int) -> None:
         if problem.code in SKIPS:
             self._store.settle(address, State.SKIPPED, problem.code, problem.message)
+            if problem.code == "dimensions":  # unlike most refusals, it cost a request
+                self._note(f"left {address.url}: {problem.message}")
         elif problem.code == "sign_in_required":
             self._refused(address, problem, retries)
         else:
