@@ -201,6 +201,14 @@ def test_a_download_keeps_the_better_way_for_the_site_also_after_a_resume(tmp_pa
     assert journal(job).count("in the browser;") == site.asked("/") == 1
 
 
+def test_the_data_that_a_slideshow_fetches_gives_its_full_pictures(tmp_path):
+    data = json.dumps([{"img": [f"{n}.png", [900, 600]], "thumb": [f"t{n}.png"]} for n in (0, 1)])
+    draw = "all => out.innerHTML = all.map(one => `<img src=${one.thumb}>`).join('')"
+    with Site({"/": app(f"fetch('/data').then(r => r.json()).then({draw})"), "/data": data, **PICTURES}) as site:
+        job = downloaded(tmp_path, site.url(), mode="gallery")
+    assert (paths(job, "files"), reasons(job, "failed")) == (["/0.png", "/1.png"], {})
+
+
 def test_a_download_stays_with_http_where_that_finds_as_much(tmp_path):
     pages = dict.fromkeys(("/", "/a"), f"<img src=/1.png><a href=/a>{STORY}</a><script>fetch('/ran')</script>")
     with Site(pages | PICTURES) as site:

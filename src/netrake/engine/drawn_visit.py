@@ -70,7 +70,8 @@ class Drawer:
         if rendered.location:
             drawn.location = rendered.location
         else:
-            read_body(self._brief, visit, drawn, head, page, time.perf_counter() - started, rendered.loaded)
+            seconds = time.perf_counter() - started
+            read_body(self._brief, visit, drawn, head, page, seconds, rendered.loaded, rendered.data)
         if drawn.problem and drawn.problem.code == "blocked":
             told.cookies = {}  # they might let us past the check
         if not drawn.record:

@@ -1,5 +1,6 @@
 """The reading half of a visit: a body becomes a page record and its links, a sitemap's list, or a problem."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 import msgspec
@@ -31,9 +32,9 @@ LARGEST_ERROR_PAGE = 300_000
 
 def read_body(
     brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, body: bytes, seconds: float,
-    loaded: list[str] | None = None,
+    loaded: list[str] | None = None, data: Sequence[bytes] = (),
 ) -> None:  # fmt: skip
-    """Fill in the outcome. A local file has no head. A drawn page comes with the media that it `loaded`."""
+    """Fill in the outcome. A local file has no head. A drawn page comes with the media and `data` it `loaded`."""
     url, headers = visit.request.url.partition("#")[0], head.headers if head else {}
     may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)
     if may_list and _read_sitemap(visit, outcome, body):
@@ -72,17 +73,17 @@ def read_body(
     if via == "http":
         outcome.doubt = looks_script_drawn(document, len(links.urls))
     if brief.downloading:
-        _read_finds(visit, outcome, document, loaded or [])
+        _read_finds(visit, outcome, document, loaded or [], data)
     elif visit.draw:
         outcome.found = len(outcome.urls) + len(seen_text(document).split())
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
 
 
-def _read_finds(visit: Visit, outcome: Outcome, document: Document, loaded: list[str]) -> None:
+def _read_finds(visit: Visit, outcome: Outcome, document: Document, loaded: list[str], data: Sequence[bytes]) -> None:
     from netrake.read.finds.reader import read_finds
 
-    found = read_finds(document)
+    found = read_finds(document, data)
     if visit.draw:
         known, origin = {find.url for find in found.finds}, origin_of(document.url)
         fresh = [Find(url, "", Mark.EMBEDDED) for url in loaded if url not in known]

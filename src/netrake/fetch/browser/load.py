@@ -12,6 +12,7 @@ from netrake.fetch.exchange import FetchFailed, Request
 from netrake.scope.address import WEB, is_route, origin_of, without_credentials
 
 MOST_REQUESTS = 5000
+MOST_DATA = 8_000_000  # bytes
 PER_ORIGIN = 6  # requests at once, as in browsers
 AWAITED = ("Script", "Stylesheet", "XHR", "Fetch", "EventSource")
 
@@ -32,6 +33,8 @@ class Load:
         self.url, self.opens, self.cookies, self.may_load = request.url, request.opens, cookies, may_load
         self.location: str | None = None
         self.loaded: dict[str, None] = {}
+        self.data: list[bytes] = []  # what its scripts fetched, where that may describe a set of pictures
+        self._data_room = MOST_DATA
         self.notes: dict[str, None] = {}
         self.waiting: dict[str, str] = {}  # addresses on their way, by request id
         self.activity = 0  # rises whenever an awaited request starts or ends
@@ -85,7 +88,11 @@ class Load:
         self.began(paused["requestId"], url)  # the page announces its own requests, but not its workers'
         try:
             async with self._turns[origin_of(url)]:
-                return (await self._relay.fetch(self._request(paused), keep=kind in ("Script", "Stylesheet")))[1]
+                _, reply = await self._relay.fetch(self._request(paused), keep=kind in ("Script", "Stylesheet"))
+            if kind in ("XHR", "Fetch") and len(reply.body) <= self._data_room and b'"thumb' in reply.body:
+                self.data.append(reply.body)
+                self._data_room -= len(reply.body)
+            return reply
         except FetchFailed as failure:
             self.notes[f"{url.partition('?')[0][:200]} did not load: {failure.problem.message}"] = None
             return None

@@ -25,6 +25,7 @@ class Rendered(Struct):
     cookies: jar.Changes  # every change to this site's cookies
     loaded: list[str]  # the media that the page asked for, and its pictures if the browser lists them
     note: str | None  # why the page may not be whole
+    data: list[bytes] = []  # see `Load.data`
 
 
 class Browser:
@@ -69,7 +70,7 @@ class Browser:
         async with self._turns:
             html, changes = await self._draw(load, scrolls)
         note = "; ".join(list(load.notes)[-_MOST_NOTES:]) or None
-        return Rendered(html, load.location, changes, list(load.loaded), note)
+        return Rendered(html, load.location, changes, list(load.loaded), note, load.data)
 
     async def close(self) -> None:
         await self._chromium.close()

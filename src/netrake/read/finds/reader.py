@@ -1,5 +1,7 @@
 """Reading the finds of a page or a stylesheet."""
 
+from collections.abc import Sequence
+
 from netrake.read.document import Document
 from netrake.read.finds.css import css_references
 from netrake.read.finds.forums import recognise
@@ -13,8 +15,8 @@ from netrake.read.finds.sighting import EMBEDDED, Sighting, absolute, merged
 from netrake.read.finds.values import Finds
 
 
-def read_finds(document: Document) -> Finds:
-    """Everything that a page links or loads, marked with what the markup says of it."""
+def read_finds(document: Document, data: Sequence[bytes] = ()) -> Finds:
+    """Everything that a page links or loads, marked with what the markup says of it. Its scripts fetched `data`."""
     engine, posts = recognise(document)
     posts = posts or likely_posts(document)
     markup = Markup(document, set(document.tree.select(engine.attachments)) if engine else ())
@@ -22,7 +24,7 @@ def read_finds(document: Document) -> Finds:
     trim = set(document.tree.select(engine.trim)) if engine and engine.trim else ()
     places = Places(document, posts, bool(engine), trim)
     Gallery(markup, places)
-    mark_scripted(markup)
+    mark_scripted(markup, data)
     mark_posts(markup, places, bool(posts), bool(engine))
     return Finds(merged(markup.sightings, markup.declared), engine.name if engine else "", paging.number, paging.first)
 
