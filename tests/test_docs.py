@@ -30,11 +30,13 @@ WITH_EXAMPLES = [
     "docs/downloading.md",
     "docs/manners.md",
     "docs/tables.md",
+    "docs/tasks.md",
     "docs/updating.md",
 ]
 MORE_PAGES = {
     "/about/index.html": redirect("/about/", 301),
-    "/reports/": page("Reports", "plan.txt"),
+    "/reports/": page("Reports", "plan.txt", "plan.pdf"),
+    "/reports/plan.pdf": Answer("%PDF-1.4", headers={"Content-Type": "application/pdf"}),
     "/reports/plan.txt": Answer("The plan\n\nRake in autumn.", headers={"Content-Type": "text/plain"}),
 }
 

@@ -140,3 +140,18 @@ def test_a_short_pages_text_leaves_out_the_header_that_holds_the_sites_name():
     body = """<header><h1><a href="/">Garden wiki</a></h1><div><h3>User tools</h3><p>Trace: start</p></div></header>
         <main><h1>Rakes</h1><p>Rake before the frost.</p></main>"""
     assert netrake.extract(body, markdown=True).to_dict()["markdown"].strip() == "# Rakes\n\nRake before the frost."
+
+
+def test_a_short_pages_text_does_not_change_with_the_length_of_its_header():
+    def text(trail):
+        links = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("garden", "wiki", "start"))
+        body = f"<div class=breadcrumbs>{trail}</div><main><h1>Index</h1><p>All pages.</p><ul>{links}</ul></main>"
+        return netrake.extract(body, url="http://site.test/", markdown=True).to_dict()["markdown"]
+
+    assert "garden" in text("Trace") and text("Trace") == text("<p>You were at the page on rakes.</p>" * 40)
+
+
+def test_the_journal_names_a_picture_that_was_too_small(tmp_path):
+    with Site({"/": '<img src="/a.png">', "/a.png": picture("a")}) as site:
+        job = downloaded(tmp_path / "job", site.url(), min_width=9000)
+    assert f"left {site.url('/a.png')}: " in next(job.path.glob("journal*")).read_text()

@@ -170,3 +170,19 @@ def test_the_mcp_tool_gives_the_ranking_and_takes_engines_by_name_alone(web, tmp
     assert [(each["url"], each["engines"]) for each in answer["results"]] == [(url, ["wiby"]) for url in SIX[:2]]
     assert list(answer["troubles"]) == ["qwant"]
     assert (nothing["ok"], nothing["error"]["code"]) == (False, "no_engine_answered")
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, ["milk/"]),
+        ({"scope": "folder"}, ["milk/", "milk/baby"]),
+        ({"base_url_only": True}, [""]),
+        ({"folder_depth": 1}, ["", "about"]),
+    ],
+)
+def test_the_depth_flags_hold_for_a_search_s_results(web, settings, expected):
+    web.own["find.example"] = listing("https://a.example/milk/")
+    web.own["a.example"] = page("Dairy", "/", "/about", "/milk/", "/milk/baby")
+    job = crawled("job", search="milk", engine=MINE, **settings)
+    assert sorted(urls(job, "pages")) == [f"https://a.example/{path}" for path in expected]
