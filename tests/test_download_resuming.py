@@ -100,3 +100,10 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(tmp_path):
         assert command(*call).returncode == 0
     assert saved(netrake.Job(tmp_path / "job")) == {"big.png": body}
     assert ranges(site) == [None, "bytes=1000000-"]
+
+
+def test_a_site_that_never_continues_a_file_is_not_asked_for_ever(tmp_path):
+    cut = served(png(1, 500_000), headers={"ETag": '"v1"'}, cut_after=300_000)
+    with Site({"/a.png": cut}) as site:
+        job = downloaded(tmp_path / "job", site.url("/a.png"), retries=1, max_time=8)
+    assert (job.status().failed, site.asked("/a.png")) == (1, 2)

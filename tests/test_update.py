@@ -1,17 +1,20 @@
 """Asking a finished job's addresses again."""
 
 import itertools
+import json
 import os
 import random
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from helpers import command, crawled, downloaded, path_of, read_table, refusal, running, saved, wait_for
-from media import picture, png, showing
+from helpers import command, crawled, downloaded, path_of, paths, read_table, refusal, running, saved, wait_for
+from media import picture, png, served, showing
 from server import Answer, Site, page, redirect
 
 import netrake
+from netrake.job.summary import Status
 
 STORY = "Rake the leaves while they are dry, and keep them in a sack until they have rotted into mould."
 
@@ -157,6 +160,7 @@ def test_no_file_is_deleted_or_lost_to_its_newer_version(tmp_path, serve):
     assert sorted(saved(job).values()) == sorted(map(png, [*names, 1, 2]))
     assert ("/changed.png", "changed", "path", "files/changed.png", "files/changed-2.png") in changes(job)
     assert all(file.exists() for file in job.files()) and not (job.path / "partial").exists()
+    assert "deleted.png" in saved(job)
 
 
 def test_an_unchanged_static_site_sends_no_body_again(tmp_path):
@@ -219,3 +223,187 @@ def test_retry_failed_asks_only_for_what_failed(tmp_path):
         job.update().run()
         job.resume(retry_failed=True).run()
     assert (marks(job), site.asked("/"), site.asked("/a")) == ({"/": "same", "/a": "changed"}, 2, 3)
+
+
+@pytest.mark.parametrize("limit", ["max_pages", "max_pages_per_root"])
+def test_the_same_command_updates_a_job_that_stops_at_its_limit(tmp_path, limit):
+    products = [(name, 5) for name in ("rake", "fork", "sack", "hoe")]
+    with static(pages := {"/": listing(products, "/2"), "/2": page("Two")}) as site:
+        settings = {limit: 1, "induce": True, "exclude": "*/p/*"}
+        crawled(tmp_path / "job", site.url(), **settings)
+        pages["/"] = listing([("rake", 7), *products[1:]], "/2")
+        job = crawled(tmp_path / "job", site.url(), **settings)
+    assert (marks(job, "pages"), site.asked("/2")) == ({"/": "changed"}, 0)
+    assert marks(job, "records", "price") == {"$7.00": "changed", "$5.00": "same"}
+
+
+def test_the_same_download_updates_a_job_that_stops_at_its_limit(tmp_path):
+    with static(pages := {"/": showing("/a.png", "/b.png"), "/a.png": picture(1), "/b.png": picture(2)}) as site:
+        downloaded(tmp_path / "job", site.url(), max_files=1)
+        pages["/a.png"] = picture(3)
+        assert marks(downloaded(tmp_path / "job", site.url(), max_files=1)) == {"/a.png": "changed"}
+
+
+def test_a_site_that_stays_parked_does_not_keep_the_others_old(tmp_path, monkeypatch):
+    closed = {"/": Answer(status=429, headers={"Retry-After": 86400})}
+    with Site(pages := {"/": page("Old")}) as site, Site(closed, "127.0.0.2") as parked:
+        crawled(tmp_path / "job", site.url(), parked.url())
+        pages["/"] = page("New")
+        assert crawled(tmp_path / "job", site.url(), parked.url()).status().queued == site.asked("/") == 1
+        monkeypatch.setattr("netrake.job.endings.LONGEST_WAIT", 0)
+        assert marks(crawled(tmp_path / "job", site.url(), parked.url()), column="title") == {"New": "changed"}
+
+
+@pytest.mark.parametrize("first", [{}, {"max_time": 1e-9}])
+def test_an_edited_list_is_the_same_job(tmp_path, first):
+    file = tmp_path / "list.txt"
+    with static({path: page(path) for path in ("/a", "/b", "/c")}) as site:
+        file.write_text(f"{site.url('/a')}\n{site.url('/b')}\n")
+        crawled(tmp_path / "job", lists=file, **first)
+        file.write_text(f"{site.url('/c')}\n{site.url('/a')}\n")
+        job = crawled(tmp_path / "job", lists=file)
+    assert [row["title"] for row in job.rows("inputs")] == ["/c", "/a"]
+    assert first or (marks(job), site.asked("/b")) == ({"/a": "same", "/b": None, "/c": "new"}, 1)
+
+
+def test_a_page_that_redirects_for_a_while_has_one_row_afterwards(tmp_path):
+    with static(pages := {"/": page("Home", "/a"), "/a": page("A"), "/b": page("B")}) as site:
+        job = crawled(tmp_path / "job", site.url())
+        for pages["/a"] in (redirect("/b"), page("A")):
+            job.update().run()
+    assert paths(job) == ["/", "/a", "/b"] and marks(job)["/a"] == "new"
+
+
+@pytest.mark.parametrize("then", [None, redirect("/d/index.html")])
+def test_an_index_page_outlives_its_twin(tmp_path, then):
+    with static(pages := {"/": page("Home", "/d/", "/d/index.html"), "/d/": page("D"), "/d/index.html": page("D")}) as site:
+        job = crawled(tmp_path / "job", site.url())
+        pages["/d/"] = then
+        job.update().run()
+    found = {path_of(row["landed"]): row["change"] for row in job.rows()}
+    assert found == {"/": "same", "/d/": "gone", "/d/index.html": "new"}
+
+
+@pytest.mark.parametrize("trouble", [{"/": Answer(status=500)}, {"/robots.txt": "User-agent: *\nDisallow: /"}])
+def test_an_update_that_reads_nothing_fails_and_calls_nothing_the_same(tmp_path, trouble):
+    with static(pages := {"/": listing([(name, 1) for name in ("rake", "fork", "sack", "hoe")])}) as site:
+        call = ["crawl", site.url(), "--induce", "--depth=0", "--delay=0", "--retries=0", "--export=rows.csv"]
+        command(*call, cwd=tmp_path)
+        pages |= trouble
+        done = command(*call, cwd=tmp_path)
+    assert done.returncode == 1 and "0 same, 0 gone, 4 not checked" in done.stderr
+    assert [row["change"] for row in read_table(tmp_path / "rows.csv")] == [""] * 4
+
+
+def test_records_that_share_a_key_or_come_back_are_told_apart(tmp_path):
+    def table(**prices):
+        return "".join(f"<li><b>X</b><i>{size}</i><u>{price}</u></li>" for size, price in prices.items())
+
+    fields = {"rows": "li", "fields": {"sku": {"select": "b"}, "size": {"select": "i"}, "price": {"select": "u"}}}
+    with static(pages := {"/": table(s=1, m=2, l=3, xl=4)}) as site:
+        job = crawled(tmp_path / "job", site.url(), fields=fields)
+        for pages["/"] in (table(s=5, m=6, l=7), table(s=5, m=6, l=7, xl=4)):
+            job.update().run()
+    assert [row[1:] for row in changes(job) if row[2] in ("price", "size", None)] == [
+        *(("changed", "price", old, new) for old, new in ("15", "26", "37")),
+        *((change, None, None, None) for change in ("gone", "new")),
+    ]
+
+
+def test_other_fields_between_updates_are_no_change(tmp_path):
+    def fields(*names):
+        return {"rows": "li", "fields": {name: {"select": f".{name}"} for name in names}}
+
+    with static(pages := {"/": listing([("rake", 1)], "/2"), "/2": listing([("hoe", 2)])}) as site:
+        job = crawled(tmp_path / "job", site.url(), fields=fields("sku"), exclude="*/p/*", retries=0)
+        pages["/2"] = Answer(status=500)
+        job.update().run()
+        job.replay(fields=fields("sku", "price"))
+        pages["/2"] = listing([("hoe", 3)])
+        job.resume(retry_failed=True).run()
+        assert marks(job, "records", "price") == {"$1.00": "same", "$3.00": "changed"}
+        with suppress(netrake.NothingRead):
+            job.update(max_time=1e-9).run()
+    with pytest.raises(netrake.UsageError, match="under way"):
+        job.replay(fields=fields("price"))
+
+
+def test_wider_flags_between_updates_add_pages_that_are_then_kept_up(tmp_path):
+    with static(pages := {"/": page("Home", "/a"), "/a": page("A", "/b"), "/b": page("B")}) as site:
+        job = crawled(tmp_path / "job", site.url(), depth=1)
+        job.update().run()
+        job.resume(depth=2).run()
+        assert marks(job) == {"/": "same", "/a": "same", "/b": "new"}
+        pages["/b"] = page("C")
+        assert marks(crawled(job.path, site.url(), depth=1)) == {"/": "same", "/a": "same", "/b": "changed"}
+
+
+SIGNING = """
+format = 1
+name = "signing"
+kind = "site"
+hosts = ["127.0.0.1"]
+addresses = [{ match = "/album", example = "http://127.0.0.1/album", step = "album" }]
+steps.album = { url = "%s", files = [{ each = "json:photos", url = "json:url" }] }
+"""
+
+
+@pytest.mark.parametrize("by_recipe", [False, True])
+def test_a_file_with_a_signed_address_keeps_its_row(tmp_path, by_recipe):
+    names, week, is_down = ["a", "b"], 0, False
+
+    def answer(request):
+        path, _, signature = request.path.partition("?sig=")
+        if signature:
+            return picture(path) if signature == str(week) else Answer(status=403)
+        if is_down and path != "/robots.txt":
+            return Answer(status=500)
+        photos = [{"url": site.url(f"/cdn/{name}.png?sig={week}")} for name in names]
+        return {
+            "/album": showing(*(f"/{name}.png" for name in names)),
+            "/api": served(json.dumps({"photos": photos}), "application/json"),
+            **{f"/{name}.png": redirect(photo["url"]) for name, photo in zip(names, photos, strict=True)},
+        }.get(path)
+
+    with Site(answer) as site:
+        (tmp_path / "signing.toml").write_text(SIGNING % site.url("/api"))
+        settings = {"retries": 0, "recipe": [tmp_path / "signing.toml"] * by_recipe}
+        for week, is_down, expected in [(0, False, None), (1, False, "same"), (2, True, None), (3, False, "same")]:  # noqa: B007
+            job = downloaded(tmp_path / "job", site.url("/album"), **settings)
+            assert [row.get("change") for row in job.rows()] == [expected] * 2
+            assert is_down or job.status() == Status("done", int(not by_recipe), 2, 0, 0, 0)
+        names, week = ["a", "c"], 4
+        job = downloaded(tmp_path / "job", site.url("/album"), **settings)
+    assert marks(job, column="name") == {"a.png": "same", "b.png": "gone", "c.png": "new"}
+    assert len(saved(job)) == 3
+
+
+def test_a_listed_file_is_gone_with_its_link(tmp_path):
+    with static(pages := {"/": showing("/a.png", "/b.png")}) as site:
+        downloaded(tmp_path / "job", site.url(), list_only=True)
+        pages["/"] = showing("/a.png")
+        assert marks(downloaded(tmp_path / "job", site.url(), list_only=True)) == {"/a.png": "same", "/b.png": "gone"}
+
+
+def test_a_file_is_still_checked_after_a_version_that_a_filter_refused(tmp_path):
+    with static(pages := {"/": showing("/a.png")}) as site:
+        for pages["/a.png"] in (picture(1, 500), picture(2, 100), picture(3, 500)):
+            job = downloaded(tmp_path / "job", site.url(), min_size=200)
+    assert marks(job) == {"/a.png": "changed"}
+
+
+def test_saved_pages_get_a_new_copy_only_when_they_change_and_a_gone_one_leaves_the_archive(tmp_path):
+    pages = {"/": page("Home", "/a.html", "/b.html"), "/a.html": article("A", nonce=1), "/b.html": page("B")}
+    with static(pages) as site:
+        job = downloaded(tmp_path / "job", site.url(), save_pages=True)
+        pages |= {"/": page("Other", "/a.html"), "/a.html": article("A", nonce=2), "/b.html": None}
+        job.update().run()
+    assert marks(job) == {"/": "changed", "/a.html": "same", "/b.html": "gone"} and len(saved(job)) == 4
+    assert job.export(tmp_path / "pages.warc.gz").rows == 2
+
+
+def test_replay_adds_the_text_of_documents_that_were_taken(tmp_path):
+    (tmp_path / "notes.txt").write_text(STORY)
+    job = downloaded(tmp_path / "job", tmp_path / "notes.txt")
+    job.replay(markdown=True)
+    assert [row["markdown"].strip() for row in job.rows()] == [STORY]

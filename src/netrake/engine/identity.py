@@ -72,6 +72,14 @@ def continued(folder: Folder, settings: Settings, command: dict[str, Any], first
     return settings
 
 
+def has_edited_lists(folder: Folder, settings: Settings, command: dict[str, Any], first: dict[str, Any]) -> bool:
+    """Whether the job's own list files hold something else now. What comes through a pipe has no name to go by."""
+    if command["lists"] == first["lists"] or not folder.toml.exists():
+        return False
+    are_files = all(name != "-" and Path(name).is_file() for name in settings.lists)
+    return are_files and tuple(settings.lists) == folder.read_settings().get("lists")
+
+
 def changed_job(stored: Settings, values: Mapping[str, Any]) -> Settings:
     """A job's settings with new ones laid over them. A table is chosen for one file, and columns for one table."""
     if values.get("export", stored.export) != stored.export:

@@ -16,7 +16,7 @@ from msgspec import structs
 
 from netrake.engine.checks import check, check_columns
 from netrake.engine.credentials import Credentials
-from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued
+from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued, has_edited_lists
 from netrake.engine.messages import Brief
 from netrake.engine.shelf import Shelf, shelf_for
 from netrake.engine.showing import pages_to_show, show_pages
@@ -26,9 +26,10 @@ from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
 from netrake.job.database import connect, explained, fact, set_fact
+from netrake.job.endings import is_due_for_update, was_cut_short
 from netrake.job.export import FORMATS
 from netrake.job.flat import reading_of
-from netrake.job.folder import Folder
+from netrake.job.folder import Folder, replacing
 from netrake.job.secrets import Secrets
 from netrake.job.store import Store
 from netrake.scope.address import credentials_in, parse_typed, without_credentials
@@ -38,7 +39,6 @@ from netrake.sources import ranges
 from netrake.sources.given import settled
 
 _WALK = [*names_in(REACH, FILES, SEARCH), "accept", "sitemap", "ignore_robots", "allow_private"]
-_FINISHED = ("done", "finished-before")
 _SECRET = ("header", "proxy")
 
 
@@ -74,7 +74,7 @@ def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> 
         store, secrets = _hold(folder, stack)
         settings = _begin_or_continue(folder, store, settings, lists)
         _keep_logins(store, secrets, typed)
-        if fact(store.db, "ended") in _FINISHED:
+        if is_due_for_update(store.db):
             _update(store, settings)
         job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
         yield replace(job, brief=structs.replace(job.brief, prints_text=False)) if temporary else job
@@ -98,7 +98,7 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
         check_resumable(folder, settings, values)
         settings = changed_job(settings, values)
         retry_failed = retry_failed or _came_to_nothing(store)
-        if update and fact(store.db, "ended") not in (None, "interrupted", "--max-time"):
+        if update and not was_cut_short(store.db):
             _update(store, settings)
         signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
@@ -132,13 +132,19 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
     """Gives the settings to run with."""
     command, first = command_of(settings, lists), fact(store.db, "command")
     came_to_nothing = _came_to_nothing(store)  # so there is nothing to protect
-    if first and not came_to_nothing:
+    if not first or came_to_nothing:
+        store.clear()
+    elif has_edited_lists(folder, settings, command, first):
+        edited = first | {"lists": command["lists"]}
+        settings, command = continued(folder, settings, command, edited), edited
+        store.forget_inputs()
+    else:
         return continued(folder, settings, command, first)
-    store.clear()
     set_fact(store.db, "command", command)
     for number, path in enumerate(lists):
         folder.list_copy(number).parent.mkdir(mode=0o700, exist_ok=True)  # a list may hold passwords
-        shutil.copyfile(path, folder.list_copy(number))
+        with replacing(folder.list_copy(number)) as partial:
+            shutil.copyfile(path, partial)
     return settings
 
 

@@ -9,21 +9,24 @@ from typing import Any
 from msgspec.structs import replace
 
 from netrake.engine.checks import check
-from netrake.engine.identity import changed_job
+from netrake.engine.identity import as_json, changed_job
 from netrake.engine.messages import Kept, Outcome, Purpose, Visit
 from netrake.engine.reservations import stored_rules
 from netrake.engine.shelf import book_of
+from netrake.engine.taking import WITH_TEXT, read_text
 from netrake.engine.workers import Crew, spare_cores
 from netrake.errors import JobError, UsageError
 from netrake.fetch.exchange import Request
-from netrake.job import summary
+from netrake.job import summary, tracking
 from netrake.job.addresses import State
-from netrake.job.database import connect, explained, set_fact
+from netrake.job.changes import rounds
+from netrake.job.database import connect, explained, fact, set_fact
+from netrake.job.endings import was_cut_short
 from netrake.job.export import export_of
 from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
 from netrake.job.steps import kept_steps, result_of, revise_step
-from netrake.job.store import Store
+from netrake.job.store import Store, Taken
 from netrake.job.summary import Summary
 from netrake.recipes.book import recipes_in
 from netrake.scope.address import origin_of
@@ -33,6 +36,7 @@ from netrake.text import counted
 AT_ONCE = 32
 WORTH_WORKERS = 500
 _BY_READING = ("tdm_reserved", "recipe_found_nothing", "recipe_error")
+_OF_RECORDS = ["records", "induce", "fields", "field"]
 TAKES = [name for name in names_in(READING, OUTPUT) if name not in ("keep_pages", "output")] + ["recipe"]
 
 
@@ -44,14 +48,24 @@ async def replay(
     for name in values.keys() - TAKES:
         raise UsageError(f"replay asks for nothing, so {described()[name].flag} does not apply. Use it with resume.")
     with _held(folder) as store:
-        settings = _laid_over(Settings(**folder.read_settings()), values)
+        stored = Settings(**folder.read_settings())
+        settings = _laid_over(stored, values)
+        is_tracked = bool(rounds(store.db)) and as_json(stored, _OF_RECORDS) != as_json(settings, _OF_RECORDS)
+        if is_tracked and was_cut_short(store.db) and fact(store.db, "reading")["records"]:
+            raise UsageError(
+                f"An update of {folder.name} is under way, and other fields would hide what it finds. "
+                f"Finish it first with `netrake resume {folder.name}`."
+            )
         export = export_of(settings)
         kept = store.run("SELECT count(*) FROM bodies JOIN pages USING (address)").fetchone()[0]
         answers, changed = _read_steps_again(store, settings, values.get("recipe", ()))
-        if not kept and not answers:
+        has_documents = settings.markdown != stored.markdown and await _read_documents(store, folder, settings.markdown)
+        if not kept and not answers and not has_documents:
             raise JobError(f"{folder.name} has no kept pages. Run it into a new folder without --no-keep-pages.")
         unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, on_page)
         set_fact(store.db, "reading", reading_of(settings))
+        if is_tracked:  # or else every record would count as changed when the update's failures are asked again
+            tracking.remember(store.db, settings.key, strict=False)
         if export and export.chosen:
             export.columns(store.db)  # while a refusal still changes nothing
         store.commit()
@@ -106,6 +120,21 @@ def _read_steps_again(store: Store, settings: Settings, named: Sequence[str]) ->
         store.forget_ways()
         set_fact(store.db, "done", False)
     return answers, changed
+
+
+async def _read_documents(store: Store, folder: Folder, markdown: bool) -> bool:
+    """Add or drop the text of a download's documents. False if it has none."""
+    sql = f"SELECT address, path, name, kind FROM files WHERE path NOT NULL AND kind IN {WITH_TEXT}"
+    documents = store.run(sql).fetchall()
+    for number, path, name, kind in documents:
+        taken = Taken(name, kind)
+        if markdown and (folder.path / path).is_file():
+            await asyncio.to_thread(read_text, taken, str(folder.path / path))
+        elif markdown:
+            taken.note = "its text could not be read: the file has been removed"
+        sql = "UPDATE files SET title = ?, markdown = ?, note = ? WHERE address = ?"
+        store.run(sql, (taken.title, taken.markdown, taken.note, number))
+    return bool(documents)
 
 
 @contextmanager

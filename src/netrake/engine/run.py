@@ -13,6 +13,7 @@ from netrake.engine.opening import OpenJob
 from netrake.job import changes, summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
+from netrake.job.endings import CUT_SHORT, note_ending
 from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
 from netrake.job.summary import Summary
@@ -68,7 +69,7 @@ class Run:
                 ):
                     job.folder.note(line)
                 ending = await self.coordinator.run(tick)
-                if ending == "done" and not await self._compared():
+                if ending not in CUT_SHORT and not await self._compared():
                     ending = "interrupted"
                 set_fact(job.store.db, "done", ending == "done")
                 set_fact(job.store.db, "needs", self.coordinator.needs)
@@ -89,7 +90,7 @@ class Run:
         if not job.was_done:
             job.folder.note(next(result.lines()))
         # Only now, as a run that was killed over its export must not be followed by an update.
-        set_fact(job.store.db, "ended", result.ending)
+        note_ending(job.store.db, result.ending)
         job.store.commit()
         return result
 
@@ -108,6 +109,7 @@ class Run:
             else:
                 return True
         store.rollback()
+        store.recount()
         return False
 
     def _out_of_time(self) -> bool:

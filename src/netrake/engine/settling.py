@@ -12,6 +12,7 @@ from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in, may_lead_to_sign_in, names_sign_in
 from netrake.job.addresses import TWIN, Address, State, hops, landing
+from netrake.job.changes import NOT_GONE
 from netrake.job.steps import call_of
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
@@ -97,7 +98,9 @@ class Settling:
             self.updating and self._reach.signed_in and may_lead_to_sign_in(address.url, outcome.location or "")
         )
         if self.updating and address.state not in (State.READ, State.FILED) and not may_be_locked:
-            self.updating.settled(address)
+            for other in self.updating.settled(address):
+                other.validators = None  # it has no page of its own that could still hold
+                self._admission.queue(other)
         if self.sign_ins.refused and address.state in (State.READ, State.FILED):
             self.sign_ins.refused.pop(address.site, None)
         if address.state == State.READ:
@@ -195,8 +198,8 @@ class Settling:
         folder, _, name = page.key.rpartition("/")
         if (name and name not in _INDEX_PAGES) or outcome.differences is not None:
             return None
-        sql = """SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
-            WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1)"""
+        sql = f"""SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
+            WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1) AND {NOT_GONE}"""
         keys = [f"{folder}/{other}" for other in (("",) * 3 if name else _INDEX_PAGES)]
         row = self._store.run(sql, (*keys, outcome.outline, outcome.body)).fetchone()
         return row[0] if row else None

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Some sites send a page or a converted picture to one who prefers it, and ranges count packed bytes.
 _AS_FILE = {"Accept": "*/*", "Accept-Encoding": "identity"}
+WITH_TEXT = ("documents", "")  # the kinds of file that --markdown reads
 _MAY_HOLD_HTML = ("txt", "md", "csv", "tsv", "xls", "doc")  # sites do send tables and letters as HTML under these
 
 
@@ -74,14 +75,14 @@ class Taker:
         if self._respect_tdm and (place := reserved_by(visit.reserved, head.headers.get("tdm-reservation", ""), None)):
             raise FetchFailed(tdm_problem(place))
         body: Body = answer
-        size = answer.length
+        size, is_again = answer.length, False
         if head.status in (206, 416) and not partial.is_whole_in(head):
             if not partial.continues(head) or partial.head is None:
                 partial.discard()
                 raise FetchFailed(Problem("cut_off", "the site sent another part than was asked for", retryable=True))
             body, size, head = answer if head.status == 206 else Held(b""), partial.total(head), partial.head
         else:
-            had = 0
+            is_again = bool(had)  # a site that never continues a file would else be asked for ever
             await partial.begin(head)
             if _is_packed(head, url):
                 try:
@@ -93,7 +94,7 @@ class Taker:
         try:
             outcome.file = await self._taken(visit.take, url, head, body, partial, size)
         finally:
-            outcome.gained = partial.size - had if partial.head else 0
+            outcome.gained = partial.size - had if partial.head and not is_again else 0
 
     async def copy(self, visit: Visit, take: Take, outcome: Outcome) -> None:
         with closing(LocalBody(url := visit.request.url, visit.within)) as body:
@@ -176,8 +177,8 @@ class Taker:
         if size is not None and partial.size != size and head:
             raise FetchFailed(Problem("cut_off", f"{partial.size:,} of its {size:,} bytes came", retryable=True))
         taken.size, taken.sha256 = partial.size, await partial.finish()
-        if self._markdown and kind in ("documents", ""):
-            await asyncio.to_thread(_read_text, taken, partial.path, sniffed.ending or ending_of(name))
+        if self._markdown and kind in WITH_TEXT:
+            await asyncio.to_thread(read_text, taken, partial.path)
         return taken
 
     def _judge(self, take: Take, facts: Facts) -> None:
@@ -207,9 +208,11 @@ def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, star
         raise FetchFailed(Problem("not_a_file", "the answer is empty"))
 
 
-def _read_text(taken: Taken, path: str, ending: str) -> None:
+def read_text(taken: Taken, path: str) -> None:
     from netrake.files.documents import Unreadable, read_document
 
+    with Path(path).open("rb") as file:
+        ending = sniff(file.read(FIRST_BYTES)).ending or ending_of(taken.name)
     try:
         if text := read_document(Path(path), ending):
             taken.title, taken.markdown = text.title, text.markdown

@@ -8,6 +8,8 @@ from netrake.job.database import fact
 from netrake.read.differences import Difference
 
 NEW, CHANGED, SAME, GONE = "new", "changed", "same", "gone"
+UNCHECKED = "unchecked"  # stored for a record whose page gave no answer; it is shown as no mark at all
+NOT_GONE = f"NOT EXISTS (SELECT 1 FROM marks WHERE marks.address = id AND change = '{GONE}')"  # of a row in `addresses`
 
 
 def rounds(db: sqlite3.Connection) -> int:
@@ -39,7 +41,12 @@ def lines(db: sqlite3.Connection, noun: str) -> list[str]:
     said = []
     for table, name in (("marks", noun), ("tracked", "records")):
         counts = dict(db.execute(f"SELECT change, count(*) FROM {table} WHERE change NOT NULL GROUP BY 1").fetchall())
-        if counts:
+        if table == "marks":
+            sql = """SELECT count(*) FROM (SELECT address FROM pages UNION SELECT address FROM files)
+                WHERE address NOT IN (SELECT address FROM marks)"""
+            counts[UNCHECKED] = db.execute(sql).fetchone()[0]
+        if any(counts.values()):
             each = ", ".join(f"{counts.get(change, 0):,} {change}" for change in (NEW, CHANGED, SAME, GONE))
-            said.append(f"Update of {name}: {each}.")
+            unchecked = f", {counts[UNCHECKED]:,} not checked" if counts.get(UNCHECKED) else ""
+            said.append(f"Update of {name}: {each}{unchecked}.")
     return said

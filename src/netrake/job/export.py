@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from netrake.errors import JobError, UsageError
+from netrake.job.changes import NOT_GONE
 from netrake.job.database import fact
 from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
@@ -128,7 +129,8 @@ class Export:
                 raise UsageError(
                     "This job kept no pages (--no-keep-pages), so there is nothing for a WARC. Export a table."
                 )
-            sql = "SELECT url, time, head, body FROM bodies CROSS JOIN addresses ON id = address ORDER BY seq"
+            sql = f"""SELECT url, time, head, body FROM bodies CROSS JOIN addresses ON id = address
+                WHERE {NOT_GONE} ORDER BY seq"""
             kept = ((url, when, head, unpack_body(body)) for url, when, head, body in db.execute(sql))
             return Exported(self.path, self.table, write_warc(partial, _until(give_up, kept)))
         columns = self.columns(db)

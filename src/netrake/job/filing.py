@@ -38,7 +38,8 @@ class Filing:
             (twin,) = self._store.run(sql, (taken.sha256,)).fetchone() or (None,)
             if twin and twin not in self._promised and not self._holds(twin, taken.size):
                 twin = None  # the user has removed or changed it
-            path = twin if twin and not self._keep_folders else self._free_path(folders, taken.name)
+            path = twin if twin and not self._keep_folders else self._lost_path(address, taken)
+            path = path or self._free_path(folders, taken.name)
             self._promised.add(path)
             self._due[name := _partial_name(address.key)] = path, twin
             self._store.run("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", (name, path, twin))
@@ -76,6 +77,12 @@ class Filing:
                 partial.unlink()
         with suppress(OSError):
             Path(self._partials).rmdir()
+
+    def _lost_path(self, address: Address, taken: Taken) -> str | None:
+        """Where this very file lay, if it has been removed."""
+        sql = "SELECT path FROM files WHERE address = ? AND sha256 = ?"
+        row = self._store.run(sql, (address.id, taken.sha256)).fetchone()
+        return row[0] if row and not os.path.lexists(self._job + row[0]) else None
 
     def _holds(self, path: str, size: int | None) -> bool:
         with suppress(OSError):

@@ -23,6 +23,7 @@ CREATE TABLE addresses (
 );
 CREATE INDEX queue ON addresses (site, depth, place) WHERE state = 0;
 CREATE INDEX moved ON addresses (target) WHERE state = 4;
+CREATE INDEX redirected ON addresses (asked) WHERE asked IS NOT NULL;
 
 CREATE TABLE inputs (
     id INTEGER PRIMARY KEY,
@@ -108,6 +109,7 @@ CREATE TABLE tracked (
     fields TEXT NOT NULL,
     PRIMARY KEY (type, key, digest)
 );
+CREATE INDEX tracked_by_change ON tracked (type, key, change, url);
 CREATE TABLE changes (
     seq INTEGER PRIMARY KEY,
     time REAL NOT NULL,

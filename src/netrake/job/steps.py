@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from netrake.fetch.exchange import Head, head_from
-from netrake.job.addresses import CALL, Address, State
+from netrake.job.addresses import CALL, Address
 from netrake.job.packing import unpack_body
 from netrake.job.store import Store
 from netrake.recipes.calls import Call, StepResult
@@ -47,15 +47,6 @@ def kept_steps(db: sqlite3.Connection) -> Iterator[KeptStep]:
 
 def revise_step(store: Store, address: int, result: StepResult) -> None:
     store.run("UPDATE steps SET result = ? WHERE address = ?", (msgspec.json.encode(result).decode(), address))
-
-
-def retire_calls(store: Store) -> None:
-    """Calls that an update did not come to again held old cursors or tokens. Their rows stay, as files' parents."""
-    stale = f"key BETWEEN '{CALL}' AND '{CALL}~' AND state = {State.SKIPPED:d} AND reason = 'unreached'"
-    store.run(f"DELETE FROM steps WHERE address IN (SELECT id FROM addresses WHERE {stale})")
-    sql = f"UPDATE addresses SET key = 'spent:' || id, state = {State.LISTED:d}, reason = NULL WHERE {stale}"
-    if store.run(sql).rowcount:
-        store.recount()
 
 
 def result_of(db: sqlite3.Connection, address: int) -> StepResult:

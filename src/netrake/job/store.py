@@ -193,6 +193,12 @@ class Store:
             self.run(f"DELETE FROM {table}")
         self.counts, self.files, self.bytes = [0] * len(State), 0, 0
 
+    def forget_inputs(self) -> None:
+        """Read the sources afresh, as a list has changed."""
+        self.run("DELETE FROM inputs WHERE source >= 0")  # the others are a search's results
+        self.run("DELETE FROM facts WHERE name IN ('columns', 'done')")
+        self.forget_ways()
+
     def forget_ways(self) -> None:
         """Start the walk afresh under new settings. What was fetched stays, and is walked with no request."""
         self.run("UPDATE addresses SET ways = ?", (pack_ways([]),))

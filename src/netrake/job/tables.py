@@ -10,7 +10,7 @@ import msgspec
 
 from netrake.job import flat
 from netrake.job.addresses import State, by_key, landing
-from netrake.job.changes import GONE, rounds
+from netrake.job.changes import NOT_GONE, rounds
 from netrake.job.database import fact
 from netrake.job.packing import unpack_links
 from netrake.job.records import input_line, page_lines
@@ -94,7 +94,7 @@ def _links(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
 
     sql = (
         "SELECT seq, url, packed FROM pages CROSS JOIN links USING (address) CROSS JOIN addresses ON id = address "
-        f"WHERE seq > ? AND address NOT IN (SELECT address FROM marks WHERE change = '{GONE}') ORDER BY seq"
+        f"WHERE seq > ? AND {NOT_GONE} ORDER BY seq"
     )
     for seq, page, packed in db.execute(sql, (after,)):
         links = unpack_links(packed)

@@ -8,7 +8,7 @@ import msgspec
 
 from netrake.errors import UsageError
 from netrake.job import changes
-from netrake.job.changes import CHANGED, GONE, NEW, SAME
+from netrake.job.changes import CHANGED, GONE, NEW, NOT_GONE, SAME, UNCHECKED
 from netrake.job.database import fact, set_fact
 from netrake.read.differences import differences, fields_of, fingerprint
 from netrake.scope.address import WEB, normal_form
@@ -16,6 +16,7 @@ from netrake.scope.address import WEB, normal_form
 _KEYS = ("sku", "gtin", "link", "url", "@id", "id")
 _NAMES = ("title", "name")
 _OF_ROWS = ("induced", "fields")
+_MOST_COMPARED = 20  # records that share a key
 _IS = "type = ? AND key = ? AND digest = ?"
 
 
@@ -25,6 +26,7 @@ class Tracked(NamedTuple):
     type: str
     fields: dict[str, Any]
     key: str
+    is_checked: bool = True  # whether its page answered in the last update
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -34,12 +36,13 @@ class Tracked(NamedTuple):
 def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
     """The records of all pages that are not gone."""
     chosen = fact(db, "key")
-    sql = f"""SELECT seq, url, json_extract(record, '$.records') FROM pages CROSS JOIN addresses ON id = address
-        WHERE seq > ? AND address NOT IN (SELECT address FROM marks WHERE change = '{GONE}') ORDER BY seq"""
-    for seq, url, records in db.execute(sql, (after,)):
+    sql = f"""SELECT seq, url, json_extract(record, '$.records'), id IN (SELECT address FROM marks)
+        FROM pages CROSS JOIN addresses ON id = address WHERE seq > ? AND {NOT_GONE} ORDER BY seq"""
+    for seq, url, records, is_checked in db.execute(sql, (after,)):
         for record in msgspec.json.decode(records or "[]"):
             fields = fields_of(record)
-            yield Tracked(seq, url, record["type"], fields, _key(url, record, fields, chosen) if keyed else "")
+            key = _key(url, record, fields, chosen) if keyed else ""
+            yield Tracked(seq, url, record["type"], fields, key, bool(is_checked))
 
 
 def gone(db: sqlite3.Connection) -> Iterator[Tracked]:
@@ -49,11 +52,11 @@ def gone(db: sqlite3.Connection) -> Iterator[Tracked]:
 
 def change_of(db: sqlite3.Connection, record: Tracked) -> str | None:
     row = db.execute(f"SELECT change FROM tracked WHERE {_IS}", record.identity).fetchone()
-    return row[0] if row and row[0] != GONE else None
+    return row[0] if row and record.is_checked and row[0] not in (GONE, UNCHECKED) else None
 
 
-def remember(db: sqlite3.Connection, key: str | None) -> None:
-    """Before an update, as its pages take the place of the old ones. Raises UsageError if no record has the key."""
+def remember(db: sqlite3.Connection, key: str | None, strict: bool = True) -> None:
+    """Before an update, as its pages take the place of the old ones. If `strict`, some record must have the key."""
     set_fact(db, "key", key)
     db.execute("DELETE FROM tracked WHERE change IS NOT ?", (GONE,))
     names: dict[str, None] = {}
@@ -61,7 +64,7 @@ def remember(db: sqlite3.Connection, key: str | None) -> None:
         _keep(db, record, None)
         if key not in names:
             names |= dict.fromkeys(record.fields)
-    if key and names and key not in names:
+    if strict and key and names and key not in names:
         raise UsageError(f"No record has the field '{key}'. Give --key one of {', '.join(list(names)[:30])}.")
 
 
@@ -69,12 +72,14 @@ def compare(db: sqlite3.Connection) -> Generator[None, None, None]:
     """After an update, a record at a time. Equal records pair off first, as several may share a key."""
     if not fact(db, "reading", {}).get("records"):
         return
-    db.execute("UPDATE tracked SET change = NULL WHERE change = ?", (SAME,))  # failed pages may have been read since
+    # Failed pages may have been read since.
+    db.execute("UPDATE tracked SET change = NULL WHERE change IN (?, ?)", (SAME, UNCHECKED))
     for record in current(db):
-        db.execute(f"UPDATE tracked SET change = '{SAME}' WHERE {_IS} AND change IS NULL", record.identity)
+        sql = f"UPDATE tracked SET change = ? WHERE {_IS} AND coalesce(change, '{UNCHECKED}') = '{UNCHECKED}'"
+        db.execute(sql, (SAME if record.is_checked else UNCHECKED, *record.identity))
         yield
     for record in current(db):
-        if not change_of(db, record):
+        if record.is_checked and not change_of(db, record):
             _match(db, record)
         yield
     for url, key in db.execute("SELECT url, key FROM tracked WHERE change IS NULL"):
@@ -84,8 +89,11 @@ def compare(db: sqlite3.Connection) -> Generator[None, None, None]:
 
 
 def _match(db: sqlite3.Connection, record: Tracked) -> None:
-    sql = "SELECT digest, fields FROM tracked WHERE type = ? AND key = ? AND change IS NULL LIMIT 1"
-    old = db.execute(sql, (record.type, record.key)).fetchone()
+    """Of several with its key, it follows the most similar, and one of its own page before any other."""
+    sql = f"SELECT digest, fields FROM tracked WHERE type = ? AND key = ? AND change IS NULL %s LIMIT {_MOST_COMPARED}"
+    alike = db.execute(sql % "AND url = ?", (record.type, record.key, record.url)).fetchall()
+    alike = alike or db.execute(sql % "", (record.type, record.key)).fetchall()
+    old = min(alike, key=lambda row: len(differences(msgspec.json.decode(row[1]), record.fields)), default=None)
     if old:
         db.execute(f"DELETE FROM tracked WHERE {_IS}", (record.type, record.key, old[0]))
     else:
