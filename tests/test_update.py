@@ -276,7 +276,9 @@ def test_a_page_that_redirects_for_a_while_has_one_row_afterwards(tmp_path):
 
 @pytest.mark.parametrize("then", [None, redirect("/d/index.html")])
 def test_an_index_page_outlives_its_twin(tmp_path, then):
-    with static(pages := {"/": page("Home", "/d/", "/d/index.html"), "/d/": page("D"), "/d/index.html": page("D")}) as site:
+    with static(
+        pages := {"/": page("Home", "/d/", "/d/index.html"), "/d/": page("D"), "/d/index.html": page("D")}
+    ) as site:
         job = crawled(tmp_path / "job", site.url())
         pages["/d/"] = then
         job.update().run()

@@ -267,9 +267,9 @@ def limit(value: int | Unlimited | None) -> float:
     return value if isinstance(value, int) else float("inf")
 
 
-def checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Values from a command line, Python or `job.toml`, each as its setting's type."""
-    known = described()
+def checked(given: Mapping[str, Any], by_key: bool = False) -> dict[str, Any]:
+    """Values from a command line, Python or `job.toml`, each as its setting's type. Errors name a flag, or a key."""
+    known = {name: setting._replace(flag=name) for name, setting in described().items()} if by_key else described()
     for name in given.keys() - known.keys():
         near = difflib.get_close_matches(name, known, 1)
         raise UsageError(f"There is no setting '{name}'. " + (f"Did you mean {near[0]}?" if near else "See --help."))

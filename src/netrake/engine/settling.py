@@ -60,6 +60,7 @@ class Settling:
             self._refused(address, Problem("sign_in_required", "a sign-in form came instead of the page"), retries)
         elif outcome.record and self._follow and (twin := self._twin(address, outcome)):
             address.target = self._walk.from_redirect(address, twin)
+            address.validators = None  # it has no page of its own that could still hold
             store.settle(address, State.MOVED, TWIN, twin)
         elif outcome.record and outcome.links:
             is_fresh = not self.updating or self.updating.page_read(address, outcome)
@@ -99,7 +100,6 @@ class Settling:
         )
         if self.updating and address.state not in (State.READ, State.FILED) and not may_be_locked:
             for other in self.updating.settled(address):
-                other.validators = None  # it has no page of its own that could still hold
                 self._admission.queue(other)
         if self.sign_ins.refused and address.state in (State.READ, State.FILED):
             self.sign_ins.refused.pop(address.site, None)

@@ -14,7 +14,7 @@ from netrake.read.differences import Difference, differences
 from netrake.reasons import FILTERED
 
 _MISSING = ("gone", "likely_missing")
-_COUNT_PAGES = ("calendar ", "token ", "copy ", "echo ", "noted ", "nothing ")  # each page must count once
+_COUNT_PAGES = ("calendar ", "token ", "copy ", "echo ", "noted ", "nothing ", "root ")  # each page counts once
 
 _IS_CALL = f"key BETWEEN '{CALL}' AND '{CALL}~'"
 _IS_SPENT = f"key BETWEEN '{SPENT}' AND '{SPENT}~'"

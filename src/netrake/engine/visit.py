@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from netrake.fetch.http import HttpFetcher
 
 _SCRIPT = re.compile(rb"<\0?s\0?c\0?r|\sonload\s*=", re.IGNORECASE)  # also in UTF-16
+_NO_CONTENT = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"  # white space and byte order marks
 
 
 class Visitor:
@@ -87,6 +88,8 @@ class Visitor:
             outcome.status = 200
         elif body is None:
             outcome.location = url.partition("?")[0].rstrip("/") + "/index.html"
+        elif not body.lstrip(_NO_CONTENT):
+            outcome.problem = Problem("unreadable", "the file is empty")
         else:
             await self._read(visit, outcome, None, body, body, time.perf_counter() - started)
 

@@ -100,6 +100,8 @@ def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
         line = line.lstrip().rstrip(" ").removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
+        if "\ufffd" in line or "\0" in line:
+            raise UsageError(f"line {number} of {path} is not UTF-8 text: save the file as UTF-8")
         found = _FILE_LINE.fullmatch(line)
         if not found or _CONTROL.search(line):
             raise UsageError(

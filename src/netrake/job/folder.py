@@ -1,8 +1,10 @@
 """The job folder: its files, its lock and its journal."""
 
+import re
 import shlex
 import time
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,7 +68,7 @@ class Folder:
 
     def read_settings(self) -> dict[str, Any]:
         try:
-            stored = tomllib.loads(self.toml.read_text("utf-8-sig"))
+            stored = _parsed(self.toml.read_bytes())
             if not isinstance(version := stored.pop("format", FORMAT), int):
                 raise ValueError(f"format takes a whole number, not {version!r}")
             if version > FORMAT:
@@ -75,7 +77,7 @@ class Folder:
                 )
             if not any(map(stored.get, ("sources", "lists", "search"))):
                 raise ValueError("it names no sources")
-            return checked(stored)
+            return checked(stored, by_key=True)
         except (FileNotFoundError, ValueError) as error:
             cause = "it is missing" if isinstance(error, FileNotFoundError) else str(error).rstrip(".")
             raise JobError(
@@ -94,6 +96,22 @@ class Folder:
     def note(self, text: str) -> None:
         with self.journal.open("a", encoding="utf-8") as journal:
             journal.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {printable(text)}\n")
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    """Raises ValueError. A character that only looks like a space or a quote is named."""
+    try:
+        text = data.decode("utf-8-sig")
+        return tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise ValueError("it must be saved as UTF-8") from None
+    except RecursionError:
+        raise ValueError("its brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        odd = "" if found.isascii() else f", where it has a {unicodedata.name(found, 'control character').lower()}"
+        raise ValueError(f"{error}{odd}") from None
 
 
 def shown(path: Path) -> str:
