@@ -95,3 +95,16 @@ def test_a_missing_file_or_another_format_is_a_usage_error_that_shows_no_secret(
     with pytest.raises(UsageError, match=r"line 1 .* Netscape") as raised:
         read_cookies_file(path)
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_cookies_file_in_another_encoding_is_not_misread(tmp_path, encoding):
+    (path := tmp_path / "cookies.txt").write_text("example.com\tFALSE\t/\tFALSE\t0\tname\tJosé\n", encoding)
+    with pytest.raises(UsageError, match="save the file as UTF-8"):
+        read_cookies_file(path)
+
+
+def test_a_huge_file_is_no_cookies_file(tmp_path):
+    (path := tmp_path / "cookies.txt").write_bytes(b"#" * 20_000_001)
+    with pytest.raises(UsageError, match="over 20,000,000"):
+        read_cookies_file(path)

@@ -206,3 +206,22 @@ def test_a_broken_job_toml_is_named_and_the_way_out_works(tmp_path, text):
             job.resume().run()
         (job.path / "job.toml").unlink()
         assert [row["change"] for row in crawled(job.path, site.url()).rows()] == ["same", "same"]
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding", "said"),
+    [
+        ('max_pages = "many"', "utf-8", "max_pages takes a whole number"),
+        ("depth =\xa01", "utf-8", "no-break space"),
+        ("user_agent = “me”", "utf-8", "left double quotation mark"),
+        ('ca_file = "\\u0000"', "utf-8", "null character"),
+        ("# café", "cp1252", "saved as UTF-8"),
+        ("", "utf-16", "saved as UTF-8"),
+    ],
+)
+def test_a_fault_in_job_toml_is_named_as_it_stands_in_the_file(tmp_path, line, encoding, said):
+    (tmp_path / "a.html").write_text(page("A"))
+    job = crawled(tmp_path / "job", tmp_path / "a.html")
+    (job.path / "job.toml").write_text(f"{(job.path / 'job.toml').read_text()}{line}\n", encoding)
+    with pytest.raises(netrake.JobError, match=said):
+        job.resume().run()

@@ -208,3 +208,8 @@ def test_a_json_line_that_breaks_off_is_left_out(read):
     lines = read(f'{{"url": "{A}", "meta": {{"a": 1}}}}\n{{"url": "{B}')
     assert next(iter(lines)).cells == [A, '{"a":1}']
     assert (addresses(lines), len(left_out(lines))) == ([A], 1)
+
+
+def test_an_export_whose_headers_were_capitalised_keeps_its_roots(read):
+    (line,) = read(f"URL;Root;Page\r\n{A}/1.png;{A};{B}\r\n")
+    assert (line.address, line.root, line.page) == (f"{A}/1.png", A, B)

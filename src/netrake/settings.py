@@ -336,6 +336,8 @@ def _convert(setting: Setting, value: Any) -> Any:
         raise UsageError(
             f"{setting.flag} takes {wanted if setting.about.value else 'true or false'}, not {value!r}."
         ) from None
+    if isinstance(plain, str) and "\0" in plain and setting.about.value == "FILE":
+        raise UsageError(f"{setting.flag} takes a path, which cannot hold a null character.")
     if setting.about.path and not plain:  # such as a shell variable that is not set
         raise UsageError(f"{setting.flag} takes a path, and got an empty one.")
     if setting.about.path and (plain != "-" or setting.name != "lists"):

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
+ENOUGH_QUEUED = 10_000  # once a job is at its limit
 WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start as reading that many
 
 
@@ -187,7 +188,9 @@ class Coordinator:
 
     def _work_in_background(self) -> bool:
         """Read a little more of the sources, or else judge stored links. True if there is more."""
-        if self._feeding:
+        is_fed_enough = self._store.counts[State.QUEUED] > ENOUGH_QUEUED and self._dispatch.is_full()
+        may_feed = not (is_fed_enough and self._feeder.has_only_addresses)  # a range may go on for millions
+        if self._feeding and may_feed:
             self._feeding = _advance(self._feeding)
             self._feeder.save()
         if self._judging is None and self._admission.pending:
@@ -196,7 +199,7 @@ class Coordinator:
             self._judging = _advance(self._judging)
         if self.searches and self.searches.open and not self._judging and not self._admission.pending:
             self.searches.finish()
-        return bool(self._feeding or self._judging)
+        return bool((self._feeding and may_feed) or self._judging)
 
     def _commit(self) -> None:
         self._job.secrets.commit()

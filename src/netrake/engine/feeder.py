@@ -44,6 +44,8 @@ class Feeder:
         self._shown: dict[str, str] = fact(store.db, "shown", {})  # where the user ended up, by source
         self._source, self._done = fact(store.db, "fed", (0, 0))
         self._left_out: list[object] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
+        # A list's lines and a folder's files all get their rows, even those that a limit leaves unread.
+        self.has_only_addresses = not self._settings.lists and not any(map(self._is_local, self._settings.sources))
 
     def feed(self) -> Iterator[None]:
         """Yields after each line."""

@@ -13,6 +13,7 @@ from netrake.scope.address import is_ip, name_of, site_of, split
 if TYPE_CHECKING:
     from urllib.request import Request
 
+LONGEST_FILE = 20_000_000  # characters of a cookies.txt
 MOST_COOKIES = 180
 LARGEST_COOKIE = 4096
 
@@ -92,9 +93,12 @@ class SiteCookies:
 def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
     """The cookies in a cookies.txt, by site."""
     try:
-        text = Path(path).read_text("utf-8-sig", "replace")
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(LONGEST_FILE + 1)
     except OSError as error:
         raise UsageError(f"cannot read the cookies file {path}: {error.strerror}; check the path") from error
+    if len(text) > LONGEST_FILE:
+        raise UsageError(f"{path} has over {LONGEST_FILE:,} characters: export only the cookies of the job's sites")
     by_site: dict[str, list[_Saved]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         line = line.lstrip().rstrip(" ").removeprefix("#HttpOnly_")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from isal import igzip
+
 from netrake.version import VERSION
 
 _LINE_END = re.compile(rb"\r?\n(?![ \t])")  # a folded header stays in one piece
@@ -29,9 +31,17 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
 
     count = 0
     with path.open("wb") as file:
-        writer = WARCWriter(file, gzip=True, warc_version="1.1")
+        writer = WARCWriter(plain := io.BytesIO(), gzip=False, warc_version="1.1")
+
+        def write(record: object) -> None:
+            """Each record is a gzip member of its own. warcio would pack it with zlib's slowest level."""
+            writer.write_record(record)
+            file.write(igzip.compress(plain.getvalue(), 2, mtime=0))
+            plain.seek(0)
+            plain.truncate()
+
         about = {"software": f"netrake/{VERSION}", "format": "WARC File Format 1.1"}
-        writer.write_record(writer.create_warcinfo_record("", about))
+        write(writer.create_warcinfo_record("", about))
         for url, time, head, body in kept:
             record = writer.create_warc_record(
                 url,
@@ -42,7 +52,7 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
                 warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"},
                 http_headers=RawHead(_archived_head(head), []) if head else None,
             )
-            writer.write_record(record)
+            write(record)
             count += 1
     return count
 

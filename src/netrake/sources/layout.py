@@ -51,14 +51,15 @@ def find_layout(sample: list[Row], name: str, column: str | None) -> Layout | No
         if cell.strip() or index in row.links
     )
     columns = _names(header.cells if header else [], width)
-    is_export = "url" in columns and not _EXPORT_COLUMNS.isdisjoint(columns)
+    folded = [each.lower() for each in columns]
+    is_export = "url" in folded and not _EXPORT_COLUMNS.isdisjoint(folded)
 
     if column is not None:
         index = _chosen(column, columns, name)
         if not found[index]:
             raise UsageError(f'{name} has no addresses in "{columns[index]}". Try --column "{columns[main]}".')
-    elif is_export and found[columns.index("url")]:
-        index = columns.index("url")
+    elif is_export and found[folded.index("url")]:
+        index = folded.index("url")
     else:
         index = _only_column(data, columns, name)
     return Layout(header, first, columns, index, is_export)

@@ -94,10 +94,9 @@ def _text_lines(grid: Grid) -> Iterator[Line]:
 
 def _table_lines(rows: Iterator[Row], layout: Layout) -> Iterator[Line]:
     width, header = len(layout.columns), layout.header
-    keeps_origin = layout.is_export and layout.columns[layout.index] == "url"
-    origins = [
-        layout.columns.index(key) if keeps_origin and key in layout.columns else None for key in ("root", "page")
-    ]
+    names = [name.lower() for name in layout.columns]
+    keeps_origin = layout.is_export and names[layout.index] == "url"
+    origins = [names.index(key) if keeps_origin and key in names else None for key in ("root", "page")]
     for row in rows:
         if header and row.number == header.number:
             continue
