@@ -5,7 +5,7 @@ from itertools import islice
 from random import Random
 
 import pytest
-from helpers import crawled, paths
+from helpers import crawled, paths, reasons
 from server import Site, page
 
 import netrake
@@ -62,3 +62,9 @@ def test_a_huge_range_is_not_queued_whole_for_a_few_pages(tmp_path):
         job = crawled(tmp_path / "job", site.url("/[1-10000000]"), max_pages=2)
         job.resume(max_pages=3).run()
     assert paths(job) == ["/1", "/2", "/3"] and job.status().queued < 100_000
+
+
+def test_a_sitemap_past_its_limit_fails_even_where_it_was_only_looked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("netrake.sources.sitemaps.LARGEST", 100)
+    with Site({"/": page("Home"), "/sitemap.xml": f"<urlset>{' ' * 100}</urlset>"}) as site:
+        assert reasons(crawled(tmp_path / "job", site.url(), sitemap=True), "failed") == {"/sitemap.xml": "too_large"}

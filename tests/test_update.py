@@ -352,14 +352,14 @@ steps.album = { url = "%s", files = [{ each = "json:photos", url = "json:url" }]
 
 @pytest.mark.parametrize("by_recipe", [False, True])
 def test_a_file_with_a_signed_address_keeps_its_row(tmp_path, by_recipe):
-    names, week, is_down = ["a", "b"], 0, False
+    names, week, down = ["a", "b"], 0, None
 
     def answer(request):
         path, _, signature = request.path.partition("?sig=")
+        if down and path.startswith(down):
+            return Answer(status=500)
         if signature:
             return picture(path) if signature == str(week) else Answer(status=403)
-        if is_down and path != "/robots.txt":
-            return Answer(status=500)
         photos = [{"url": site.url(f"/cdn/{name}.png?sig={week}")} for name in names]
         return {
             "/album": showing(*(f"/{name}.png" for name in names)),
@@ -370,11 +370,12 @@ def test_a_file_with_a_signed_address_keeps_its_row(tmp_path, by_recipe):
     with Site(answer) as site:
         (tmp_path / "signing.toml").write_text(SIGNING % site.url("/api"))
         settings = {"retries": 0, "recipe": [tmp_path / "signing.toml"] * by_recipe}
-        for week, is_down, expected in [(0, False, None), (1, False, "same"), (2, True, None), (3, False, "same")]:  # noqa: B007
+        weeks = [(None, None), (None, "same"), (("/a", "/b"), None), ("/cdn", None), (None, "same")]
+        for week, (down, expected) in enumerate(weeks):  # noqa: B007
             job = downloaded(tmp_path / "job", site.url("/album"), **settings)
             assert [row.get("change") for row in job.rows()] == [expected] * 2
-            assert is_down or job.status() == Status("done", int(not by_recipe), 2, 0, 0, 0)
-        names, week = ["a", "c"], 4
+            assert down or job.status() == Status("done", int(not by_recipe), 2, 0, 0, 0)
+        names, week = ["a", "c"], 9
         job = downloaded(tmp_path / "job", site.url("/album"), **settings)
     assert marks(job, column="name") == {"a.png": "same", "b.png": "gone", "c.png": "new"}
     assert len(saved(job)) == 3

@@ -82,7 +82,7 @@ class Settling:
         elif (
             purpose is Purpose.SITEMAP
             and self._was_guessed(address)
-            and not (outcome.problem and outcome.problem.retryable)
+            and not (outcome.problem and (outcome.problem.retryable or outcome.problem.code == "too_large"))
         ):
             store.settle(address, State.SKIPPED, "no_sitemap")
         elif outcome.problem and purpose is Purpose.STYLE and not outcome.problem.retryable:

@@ -130,8 +130,9 @@ class Updating:
     def finish(self) -> None:
         """Settle what the update did not come to."""
         store, run = self._store, self._store.run
-        sql = f"""SELECT DISTINCT root FROM addresses WHERE {_IS_CALL} AND state != {State.LISTED:d}
-            AND coalesce(reason, '') NOT IN {("unreached", "listing_pages", *_MISSING)}"""
+        sql = f"""SELECT DISTINCT root FROM addresses WHERE {_MAY_EXPIRE}
+            AND (state IN ({State.QUEUED:d}, {State.PARKED:d}) OR reason LIKE 'refused%' OR (state = {State.FAILED:d}
+            AND reason NOT IN {_MISSING} AND coalesce(status, 0) NOT IN (404, 410)))"""
         unfinished = {root for (root,) in run(sql).fetchall()}
         sql = f"SELECT id FROM addresses WHERE {_IS_UNREACHED} AND {_HAS_FILE} AND (site = '' OR {_IS_FOUND_ANEW})"
         for (number,) in run(sql).fetchall():
