@@ -14,6 +14,7 @@ from netrake.engine.steering import Steering
 from netrake.job import changes, summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
+from netrake.job.endings import CUT_SHORT, note_ending
 from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
 from netrake.job.summary import Summary
@@ -74,7 +75,7 @@ class Run:
                 if self._steering:
                     self._steering.tick()
                 ending = await self.coordinator.run(tick)
-                if ending == "done" and not await self._compared():
+                if ending not in CUT_SHORT and not await self._compared():
                     ending = "interrupted"
                 set_fact(job.store.db, "done", ending == "done")
                 set_fact(job.store.db, "needs", self.coordinator.needs)
@@ -97,7 +98,7 @@ class Run:
             if self._steering:
                 self._steering.finish(result)
         # Only now, as a run that was killed over its export must not be followed by an update.
-        set_fact(job.store.db, "ended", result.ending)
+        note_ending(job.store.db, result.ending)
         job.store.commit()
         return result
 
@@ -116,6 +117,7 @@ class Run:
             else:
                 return True
         store.rollback()
+        store.recount()
         return False
 
     def _out_of_time(self) -> bool:

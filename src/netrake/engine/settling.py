@@ -12,6 +12,7 @@ from netrake.engine.updating import Updating
 from netrake.engine.walk import Walk
 from netrake.fetch.heads import leads_to_sign_in, may_lead_to_sign_in, names_sign_in
 from netrake.job.addresses import TWIN, Address, State, hops, landing
+from netrake.job.changes import NOT_GONE
 from netrake.job.steps import call_of
 from netrake.job.store import Store, Tallies
 from netrake.reasons import SKIPS, Problem
@@ -59,6 +60,7 @@ class Settling:
             self._refused(address, Problem("sign_in_required", "a sign-in form came instead of the page"), retries)
         elif outcome.record and self._follow and (twin := self._twin(address, outcome)):
             address.target = self._walk.from_redirect(address, twin)
+            address.validators = None  # it has no page of its own that could still hold
             store.settle(address, State.MOVED, TWIN, twin)
         elif outcome.record and outcome.links:
             is_fresh = not self.updating or self.updating.page_read(address, outcome)
@@ -80,7 +82,7 @@ class Settling:
         elif (
             purpose is Purpose.SITEMAP
             and self._was_guessed(address)
-            and not (outcome.problem and outcome.problem.retryable)
+            and not (outcome.problem and (outcome.problem.retryable or outcome.problem.code == "too_large"))
         ):
             store.settle(address, State.SKIPPED, "no_sitemap")
         elif outcome.problem and purpose is Purpose.STYLE and not outcome.problem.retryable:
@@ -97,7 +99,8 @@ class Settling:
             self.updating and self._reach.signed_in and may_lead_to_sign_in(address.url, outcome.location or "")
         )
         if self.updating and address.state not in (State.READ, State.FILED) and not may_be_locked:
-            self.updating.settled(address)
+            for other in self.updating.settled(address):
+                self._admission.queue(other)
         if self.sign_ins.refused and address.state in (State.READ, State.FILED):
             self.sign_ins.refused.pop(address.site, None)
         if address.state == State.READ:
@@ -114,6 +117,8 @@ class Settling:
     def problem(self, address: Address, problem: Problem, retries: int) -> None:
         if problem.code in SKIPS:
             self._store.settle(address, State.SKIPPED, problem.code, problem.message)
+            if problem.code == "dimensions":  # unlike most refusals, it cost a request
+                self._note(f"left {address.url}: {problem.message}")
         elif problem.code == "sign_in_required":
             self._refused(address, problem, retries)
         else:
@@ -200,8 +205,8 @@ class Settling:
         folder, _, name = page.key.rpartition("/")
         if (name and name not in _INDEX_PAGES) or outcome.differences is not None:
             return None
-        sql = """SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
-            WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1)"""
+        sql = f"""SELECT url FROM addresses JOIN links ON links.address = id LEFT JOIN bodies USING (address)
+            WHERE key IN (?, ?, ?) AND outline = ? AND coalesce(body = ?, 1) AND {NOT_GONE}"""
         keys = [f"{folder}/{other}" for other in (("",) * 3 if name else _INDEX_PAGES)]
         row = self._store.run(sql, (*keys, outcome.outline, outcome.body)).fetchone()
         return row[0] if row else None

@@ -87,7 +87,7 @@ export function Table({ job, table, only, empty, before, children }) {
     ${data?.total > 0 && html`<footer class="row apart">
       <small role="status">
         ${data.matched < data.total && `${number(data.matched)} of `}${counted(data.total, "row")}
-        ${data.preparing && " so far. The rest are being prepared for sorting."}
+        ${data.preparing && " so far. More or newer rows are being prepared."}
       </small>
       <${Pager} offset=${data.offset} size=${query.limit} count=${data.matched} set=${(offset) => change({ offset })} />
     </footer>`}
