@@ -81,6 +81,8 @@ class _Handlers:
         if not (path := self._assets.get(name)):
             raise web.HTTPNotFound
         headers = {"Content-Security-Policy": _POLICIES.get(name, guard.INERT)}
+        if name not in _POLICIES:  # each start has other addresses, so none can be stale
+            headers["Cache-Control"] = "private, max-age=86400"
         return web.Response(body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8", headers=headers)
 
     async def call(self, request: web.Request) -> web.Response:

@@ -26,7 +26,8 @@ function tabsOf(job) {
 }
 
 export function JobScreen({ about, route }) {
-  const every = (job) => (job?.state === "running" ? 0.5 : 2);
+  // Many jobs end within a moment, so a run's first second is watched more closely.
+  const every = (job) => (job?.state !== "running" ? 2 : job.report.samples?.length > 1 ? 0.5 : 0.15);
   const { data: job, error } = useCall("overview", { job: route.path ?? "" }, { every });
   useEffect(() => {
     document.title = `${job?.name ?? "Job"} · netrake`;

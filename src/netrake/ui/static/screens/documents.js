@@ -179,7 +179,7 @@ function Desk({ state, offsets, setOffsets }) {
 
 export function Documents() {
   const [offsets, setOffsets] = useState({ found_offset: 0, list_offset: 0 });
-  const every = (state) => (isRunning(state?.crawl) || isRunning(state?.loading) ? 0.5 : 3);
+  const every = (state) => (isRunning(state?.crawl) || isRunning(state?.loading) ? 0.3 : 3);
   const { data, error } = useCall("documents", offsets, { every });
   if (!data) return error && html`<${Notice} tone="bad">${error}<//>`;
   return html`<${Desk} state=${data} offsets=${offsets} setOffsets=${setOffsets} />`;
