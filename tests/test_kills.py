@@ -213,10 +213,10 @@ def test_a_broken_job_toml_is_named_and_the_way_out_works(tmp_path, text):
     [
         ('max_pages = "many"', "utf-8", "max_pages takes a whole number"),
         ("depth =\xa01", "utf-8", "no-break space"),
-        ("user_agent = “me”", "utf-8", "left double quotation mark"),
+        ("user_agent = “me”", "utf-8", "curly quotes"),
         ('ca_file = "\\u0000"', "utf-8", "null character"),
-        ("# café", "cp1252", "saved as UTF-8"),
-        ("", "utf-16", "saved as UTF-8"),
+        ("# café", "cp1252", "save it as UTF-8"),
+        ("", "utf-16", "save it as UTF-8"),
     ],
 )
 def test_a_fault_in_job_toml_is_named_as_it_stands_in_the_file(tmp_path, line, encoding, said):

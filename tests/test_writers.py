@@ -15,7 +15,8 @@ from warcio.archiveiterator import ArchiveIterator
 from netrake.errors import UsageError
 from netrake.job import writers
 from netrake.job.warc import write_warc
-from netrake.job.writers import check_writable, csv_line, without_formula_guard, write_table
+from netrake.job.writers import check_writable, csv_line, write_table
+from netrake.text import without_formula_guard
 
 SUFFIXES = [".csv", ".xlsx", ".parquet"]
 

@@ -3,11 +3,18 @@
 import re
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# What a spreadsheet would run. Apostrophes in front count too, so that taking one off always gives the text back.
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@]|(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*-)")
 
 
 def printable(text: str) -> str:
     """One line that cannot steer a terminal, whatever a site put in it."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def without_formula_guard(cell: str) -> str:
+    """The text of a cell in one of netrake's own CSV files."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
 
 
 def counted(number: int, noun: str) -> str:

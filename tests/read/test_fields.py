@@ -122,7 +122,7 @@ def test_a_wrong_quick_form_is_refused(texts):
         ({"select": "a[rel=“next”]"}, "curly quotes"),
         ({"select": "a", "xpath": "[["}, "not valid XPath"),
         ({"select": "a", "without": ["p >"]}, "not valid CSS"),
-        ({"select": "a", "without": ".advert"}, "without is a list"),
+        ({"select": "a", "without": ".advert"}, "without takes a list"),
         ({"select": "a", "take": "txt"}, "cannot take 'txt'"),
         ({"select": "a", "taek": "text"}, "unknown key 'taek'"),
         ({"select": "a", "rows": "li"}, "above the first field"),
@@ -187,3 +187,12 @@ def test_a_selector_is_refused_at_load_or_never_raises(selector, take):
     except UsageError:
         return
     read_fields(page(), fields)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("x" * 1_000_001, "too long"), ("a = " + "9" * 5000, "too many digits")], ids=["size", "number"]
+)
+def test_a_fields_file_past_a_limit_is_refused(tmp_path, text, cause):
+    (tmp_path / "fields.toml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        load_fields(tmp_path / "fields.toml")

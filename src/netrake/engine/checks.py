@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
+from netrake.engine.gathering import Gathering
 from netrake.engine.messages import Brief, Browsing, Downloading
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import why_no_browser
@@ -21,7 +22,6 @@ from netrake.job.folder import shown
 from netrake.read.page import Wanted
 from netrake.recipes.book import Book
 from netrake.scope.address import name_of, parse_typed, split
-from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach
 from netrake.settings import Settings, described
 

@@ -13,6 +13,7 @@ from netrake.engine.dispatch import Dispatch
 from netrake.engine.feeder import Feeder
 from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
+from netrake.engine.gathering import Gathering
 from netrake.engine.gathering_walk import GatheringWalk
 from netrake.engine.harvest import Harvest
 from netrake.engine.memory import SiteMemory
@@ -29,7 +30,6 @@ from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
 from netrake.scope.address import site_of, split
-from netrake.scope.gathering import Gathering
 
 if TYPE_CHECKING:
     from netrake.engine.searches import Searches

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
 from netrake.engine.folders import Folders
+from netrake.engine.gathering import Gathering
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
 from netrake.job.addresses import BARE, Address
@@ -18,7 +19,6 @@ from netrake.job.database import fact, set_fact
 from netrake.job.folder import Folder
 from netrake.job.store import Store
 from netrake.scope.address import credentials_in, name_of, parse_typed, site_of, split, without_credentials
-from netrake.scope.gathering import Gathering
 from netrake.scope.kinds import is_file
 from netrake.scope.reach import Reach, Refusal
 from netrake.sources import ranges

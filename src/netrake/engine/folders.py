@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from netrake.engine.admission import Admission
+from netrake.engine.gathering import Gathering
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.facts import Facts
 from netrake.files.names import safe_part
@@ -14,7 +15,6 @@ from netrake.job.changes import rounds
 from netrake.job.store import Store, Taken
 from netrake.reasons import Problem
 from netrake.scope.address import split
-from netrake.scope.gathering import Gathering
 from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS
 from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import Area, Role, Way, Zone

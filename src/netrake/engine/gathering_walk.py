@@ -7,12 +7,12 @@ from math import inf
 from msgspec.structs import replace
 
 from netrake.engine.admission import Admission
+from netrake.engine.gathering import Gathering
 from netrake.engine.walk import MOST_REMEMBERED, SLICE, Walk
 from netrake.job.addresses import Address
 from netrake.job.packing import unpack_finds
 from netrake.job.store import Store
 from netrake.read.finds.values import Find, Finds, Mark
-from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import Role, Way, Zone
 

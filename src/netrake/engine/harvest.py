@@ -1,6 +1,7 @@
 """The coordinator's side of a download: what a visit is told about a file, and what becomes of one that it took."""
 
 from netrake.engine.frontier import Entry
+from netrake.engine.gathering import LEAST_IN_FORUM, Gathering
 from netrake.engine.messages import Purpose, Take
 from netrake.engine.updating import Updating
 from netrake.fetch.local import media_type_of, path_of
@@ -12,7 +13,6 @@ from netrake.job.filing import Filing
 from netrake.job.folder import Folder
 from netrake.job.store import Store, Taken
 from netrake.scope.address import site_of, split
-from netrake.scope.gathering import LEAST_IN_FORUM, Gathering
 from netrake.scope.ways import Role, Way
 
 

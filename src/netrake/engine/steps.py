@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from netrake.engine.admission import Admission
 from netrake.engine.drawing import why_not_drawn
+from netrake.engine.gathering import Gathering
 from netrake.engine.messages import Outcome, StepOrder
 from netrake.errors import NeedsYou, NetrakeError
 from netrake.fetch.exchange import ANY_NETWORK
@@ -19,7 +20,6 @@ from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, Onward, Plan, Secret, StepResult
 from netrake.recipes.needs import require_consent
 from netrake.scope.address import name_of, split
-from netrake.scope.gathering import Gathering
 from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import HOSTED, RECIPE, SEARCH, TURN, Area, Role, Way, Zone, wanted_as
 

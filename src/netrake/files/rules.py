@@ -158,7 +158,7 @@ class _Parser:
 
     def _number(self, fact: str, sign: str) -> Check:
         units = _SCALES.get(fact, _PIXELS)
-        number = self._take(rf"\d*\.?\d+(?=\s*(?:{_any_of(units.keys() - {''})})|[\s)&|]|$)")
+        number = self._take(rf"(?:\d*+\.)?\d++(?=\s*(?:{_any_of(units.keys() - {''})})|[\s)&|]|$)")
         if not number:
             raise self._expected("a number of bytes, KB, MB or GB" if fact == "size" else "a number of pixels")
         limit, compare = round(float(number) * units[self._word(units.keys() - {""})], 3), _ORDER[sign]

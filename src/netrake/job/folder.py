@@ -1,10 +1,7 @@
 """The job folder: its files, its lock and its journal."""
 
-import re
 import shlex
 import time
-import tomllib
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,10 +10,13 @@ from typing import Any
 import filelock
 import tomli_w
 
+from netrake import toml
 from netrake.errors import JobError, UsageError
 from netrake.job.database import FORMAT
 from netrake.settings import Settings, checked, described
 from netrake.text import printable
+
+LARGEST_TOML = 200_000_000  # a call from Python may name a million sources
 
 
 class Folder:
@@ -68,7 +68,7 @@ class Folder:
 
     def read_settings(self) -> dict[str, Any]:
         try:
-            stored = _parsed(self.toml.read_bytes())
+            stored = toml.parse(toml.read_text(self.toml, LARGEST_TOML))
             if not isinstance(version := stored.pop("format", FORMAT), int):
                 raise ValueError(f"format takes a whole number, not {version!r}")
             if version > FORMAT:
@@ -96,22 +96,6 @@ class Folder:
     def note(self, text: str) -> None:
         with self.journal.open("a", encoding="utf-8") as journal:
             journal.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {printable(text)}\n")
-
-
-def _parsed(data: bytes) -> dict[str, Any]:
-    """Raises ValueError. A character that only looks like a space or a quote is named."""
-    try:
-        text = data.decode("utf-8-sig")
-        return tomllib.loads(text)
-    except UnicodeDecodeError:
-        raise ValueError("it must be saved as UTF-8") from None
-    except RecursionError:
-        raise ValueError("its brackets are nested too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+), column (\d+)", str(error))
-        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
-        odd = "" if found.isascii() else f", where it has a {unicodedata.name(found, 'control character').lower()}"
-        raise ValueError(f"{error}{odd}") from None
 
 
 def shown(path: Path) -> str:

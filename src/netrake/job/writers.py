@@ -1,7 +1,6 @@
 """Tables as CSV, xlsx and Parquet files, streamed."""
 
 import csv
-import re
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib.util import find_spec
@@ -11,13 +10,12 @@ from typing import NamedTuple
 import msgspec
 
 from netrake.errors import UsageError
+from netrake.text import FORMULA
 
 SHEET_ROWS = 1_048_576  # with the header
 
 _BATCH_ROWS = 20_000
 _BATCH_CHARACTERS = 4_000_000
-# Apostrophes in front count too, so that taking one off always gives the text back.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@]|(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*-)")
 _HARMLESS = frozenset(string.ascii_letters + string.digits)
 
 Rows = Iterable[Sequence[object]]
@@ -59,7 +57,7 @@ def write_table(
 def csv_line(row: Iterable[object]) -> bytes:
     """A row as UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     cells = [
-        ("'" + cell if cell[:1] not in _HARMLESS and _FORMULA.match(cell) else cell) if isinstance(cell, str) else cell
+        ("'" + cell if cell[:1] not in _HARMLESS and FORMULA.match(cell) else cell) if isinstance(cell, str) else cell
         for cell in _cells(row)
     ]
     line: str = csv.writer(_Echo).writerow(cells)
@@ -70,11 +68,6 @@ class _Echo:
     """As a file, it makes `writerow` give the line back."""
 
     write = str
-
-
-def without_formula_guard(cell: str) -> str:
-    """The text that `csv_line` was given."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def _cells(row: Iterable[object]) -> list[Cell]:

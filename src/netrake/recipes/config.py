@@ -8,8 +8,10 @@ from typing import TypeVar
 
 import msgspec
 
+from netrake import toml
 from netrake.errors import UsageError
 
+LARGEST = 1_000_000
 T = TypeVar("T")
 
 
@@ -24,7 +26,7 @@ def config_folder() -> Path:
 def read_table(name: str, kind: type[T]) -> dict[str, T]:
     path = config_folder() / name
     try:
-        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=dict[str, kind])  # type: ignore[valid-type]
+        return msgspec.convert(toml.parse(toml.read_text(path, LARGEST)), dict[str, kind])  # type: ignore[valid-type]
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, msgspec.DecodeError) as error:

@@ -2,12 +2,12 @@
 
 import difflib
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 
+from netrake import toml
 from netrake.errors import UsageError
 from netrake.recipes import format as tables
 from netrake.recipes.checking import Fault, check
@@ -15,32 +15,22 @@ from netrake.recipes.format import SIGNS, Recipe, Step
 from netrake.text import printable
 
 LARGEST = 100_000
-# What a recipe picks up on its way through a web page or a word processor.
-_HINTS = {
-    "^```": "take out the lines of ```",
-    "[“”‘’„]": "type straight quotes",
-    "\xa0": "the line has a no-break space; type plain spaces",
-    "\r.": "save it with LF or CRLF line ends",
-    r"\\": "put text with a backslash in 'single quotes'",
-}
 
 
 def read_recipe(path: Path) -> Recipe:
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST + 1)
-        if len(data) > LARGEST:
-            raise UsageError(f"{path} is too long for a recipe, which has at most {LARGEST:,} bytes")
-        return parse_recipe(data.decode("utf-8-sig"), str(path))
-    except OSError as error:
-        raise UsageError(f"the recipe {path} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"the recipe {path} is not UTF-8 text; save it as that") from None
+        text = toml.read_text(path, LARGEST)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"the recipe {path} cannot be read: {getattr(error, 'strerror', error)}") from None
+    return parse_recipe(text, str(path))
 
 
 def parse_recipe(text: str, source: str = "the recipe") -> Recipe:
     try:
-        table = msgspec.to_builtins(tomllib.loads(text))  # dates become text
+        table = msgspec.to_builtins(toml.parse(text))  # dates become text
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{source} is {error}") from None
+    try:
         if table.get("format") != 1:
             raise Fault("format", "this netrake reads `format = 1`; start the file with that, or upgrade netrake")
         shared = _with_text(table.pop("every_step", {}))
@@ -51,17 +41,11 @@ def parse_recipe(text: str, source: str = "the recipe") -> Recipe:
                 table["steps"][name] = _merged(shared, step)
         recipe: Recipe = _convert(table, Recipe, "")
         check(recipe)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(printable(f"{source} is not valid TOML: {error}{_hint(text, str(error))}")) from None
+    except RecursionError:
+        raise UsageError(f"{source} is nested too deeply") from None
     except Fault as fault:
         raise UsageError(printable(f"{source}: {fault}")) from None
     return recipe
-
-
-def _hint(text: str, said: str) -> str:
-    number = re.search(r"at line (\d+)", said)
-    line = text.split("\n")[int(number[1]) - 1] if number else ""
-    return next((f"; {hint}" for marks, hint in _HINTS.items() if re.search(marks, line)), "")
 
 
 def _with_text(step: Any) -> Any:

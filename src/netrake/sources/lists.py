@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netrake.errors import UsageError
-from netrake.job.writers import without_formula_guard
 from netrake.scope.address import WEB, parse_typed
 from netrake.sources.grids import SAMPLE, Grid, Row, grids_in, is_named_as_table
 from netrake.sources.layout import Layout, address_at, cell_at, find_layout
 from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_comment
+from netrake.text import without_formula_guard
 
 
 class Line(NamedTuple):

@@ -9,10 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from netrake import toml
 from netrake.errors import UsageError
 from netrake.read.fields.selectors import fault, is_xpath
 from netrake.settings import full_path
 
+LARGEST = 1_000_000
 _TAKE = re.compile(r"text|html|images|markdown|@[^\s@\"'<>/=]+")
 _QUICK_ATTRIBUTE = re.compile(r"(.*)(@[\w:.-]+)", re.DOTALL)
 
@@ -83,24 +85,12 @@ def quick_fields(given: Iterable[str], onto: Fields | None = None) -> Fields:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
-    import tomllib
-
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        return toml.parse(toml.read_text(path, LARGEST))
     except OSError as error:
         raise UsageError(f"cannot read the fields file: {error.strerror}; check the path") from error
-    except UnicodeDecodeError as error:
-        raise UsageError("the fields file is not UTF-8 text; save it as UTF-8") from error
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        if re.search(r"=\s*\[?[“”‘’„]", text):
-            way_out = "replace the curly quotes with straight ones"
-        elif odd := re.search(r"[\0\xa0\u200b\u202f\u3000\ufeff]", text):
-            way_out = f"remove the invisible character U+{ord(odd[0]):04X} and save it as UTF-8"
-        else:
-            way_out = "each line is [fields.NAME] or key = 'value'"
-        raise UsageError(f"not valid TOML: {error}; {way_out}") from error
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def _from_table(table: Mapping[str, Any]) -> Fields:
@@ -127,7 +117,9 @@ def _field(name: str, spec: object) -> Field:
     try:
         return msgspec.convert(spec, Field)
     except msgspec.ValidationError as error:
-        raise UsageError(f"field {name!r}: {error}; without is a list, all is true or false, the rest text") from error
+        key = next(iter(re.findall(r"\$\.(\w+)", str(error))), "a value")
+        wanted = {"all": "true or false", "without": "a list, such as ['.advert']"}.get(key, "text in quotes")
+        raise UsageError(f"field {name!r}: {key} takes {wanted}") from error
 
 
 def _checked(fields: Fields) -> Fields:
