@@ -5,7 +5,7 @@ from helpers import command, crawled, downloaded, paths, reasons, running, saved
 from server import Answer, Site, page
 
 import netrake
-from netrake.engine.detached import Order, launch
+from netrake.assist.detached import Order, launch
 from netrake.job.control import read_report
 from netrake.job.delivery import copy_file
 from netrake.job.folder import Folder

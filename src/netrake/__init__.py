@@ -11,11 +11,12 @@ from netrake.version import VERSION as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from netrake.api import Crawl, crawl, download, download_async, extract_many, extract_many_async
+    from netrake.api import crawl, download, download_async, extract_many, extract_many_async
+    from netrake.crawling import Crawl
     from netrake.engine.memory import SiteMemory
     from netrake.engine.progress import Progress
-    from netrake.job.job import Job
     from netrake.job.summary import Status, Summary
+    from netrake.jobs import Job
     from netrake.page import Page, Pages
     from netrake.read.fields import Fields
     from netrake.reading import extract, learn
@@ -54,7 +55,7 @@ __all__ = [
 
 # Loaded on first use, so that `netrake --help` does not pay for the engine.
 _HOMES = {
-    "Crawl": "api",
+    "Crawl": "crawling",
     "crawl": "api",
     "download": "api",
     "download_async": "api",
@@ -62,7 +63,7 @@ _HOMES = {
     "extract_many_async": "api",
     "SiteMemory": "engine.memory",
     "Progress": "engine.progress",
-    "Job": "job.job",
+    "Job": "jobs",
     "Status": "job.summary",
     "Summary": "job.summary",
     "Pages": "page",

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from netrake.engine.detached import Order, launch
+from netrake.assist.detached import Order, launch
 from netrake.errors import UsageError
 from netrake.fetch import heads
 from netrake.job.database import reading

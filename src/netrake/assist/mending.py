@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from netrake.engine.detached import Order, launch
+from netrake.assist.detached import Order, launch
 from netrake.engine.trying import Trial, try_on_some
 from netrake.errors import UsageError
 from netrake.job.database import explained, reading

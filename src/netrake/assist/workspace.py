@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from netrake.assist.detached import Order, launch
 from netrake.assist.forms import filled
-from netrake.engine.detached import Order, launch
 from netrake.engine.opening import default_name
 from netrake.engine.revising import revise
 from netrake.errors import NetrakeError, UsageError

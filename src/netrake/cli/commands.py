@@ -197,7 +197,7 @@ def status(job: str, as_json: bool) -> None:
     """Show a job's state and counts."""
     import json
 
-    from netrake.job.job import Job
+    from netrake.jobs import Job
 
     facts = vars(Job(job).status())
     show([json.dumps(facts)] if as_json else (f"{name:8} {value}" for name, value in facts.items()))
@@ -207,7 +207,7 @@ def status(job: str, as_json: bool) -> None:
 @click.argument("job")
 def stop(job: str) -> None:
     """Stop a job as Ctrl-C would, whichever program runs it."""
-    from netrake.job.job import Job
+    from netrake.jobs import Job
 
     Job(job).stop()
 
@@ -220,7 +220,7 @@ def why(job: str, url: str, as_json: bool) -> None:
     """Tell what became of an address, and which flag would change that."""
     import json
 
-    from netrake.job.job import Job
+    from netrake.jobs import Job
 
     answer = Job(job).why(url)
     show([json.dumps(vars(answer))] if as_json else answer.lines())
@@ -241,8 +241,8 @@ def export(job: str, output: str, table: str | None, columns: str | None) -> Non
     \b
     netrake export example.com-job --table links -o links.xlsx
     """
-    from netrake.job.job import Job
     from netrake.job.summary import export_lines
+    from netrake.jobs import Job
 
     for line in export_lines(Job(job).export(output, table, columns)):
         say(line)

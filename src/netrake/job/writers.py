@@ -3,13 +3,13 @@
 import csv
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from netrake.errors import UsageError
+from netrake.extras import require_pyarrow
 from netrake.text import FORMULA
 
 SHEET_ROWS = 1_048_576  # with the header
@@ -31,11 +31,6 @@ def check_writable(suffix: str) -> None:
     """Raises UsageError if this installation cannot write the format."""
     if suffix == ".parquet":
         require_pyarrow()
-
-
-def require_pyarrow() -> None:
-    if find_spec("pyarrow") is None:
-        raise UsageError("Parquet needs the `parquet` extra. Install it with: pip install 'netrake[parquet]'")
 
 
 def write_table(

@@ -14,8 +14,8 @@ from netrake.engine.stream import to_the_end
 from netrake.errors import JobError, UsageError
 from netrake.job.folder import Folder
 from netrake.job.home import free_name, jobs_in
-from netrake.job.job import Job
 from netrake.job.summary import Summary
+from netrake.jobs import Job
 from netrake.scope.address import name_of, parse_typed, split, without_credentials
 from netrake.settings import Settings, changed, checked
 

@@ -10,9 +10,9 @@ from msgspec import UNSET, Meta, UnsetType
 
 from netrake.engine.stream import Watcher
 from netrake.errors import JobError, NetrakeError
-from netrake.job.job import Job
 from netrake.job.summary import Summary
 from netrake.job.tables import TABLES
+from netrake.jobs import Job
 from netrake.mcp.background import NAME
 from netrake.mcp.cap import MOST_BYTES, Json, clipped, drop_heaviest, leading, weight
 from netrake.mcp.fields import Rows, Selectors, fields_from

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from netrake.errors import UsageError
-from netrake.job.writers import require_pyarrow
+from netrake.extras import require_pyarrow
 from netrake.read.plain import read_lines
 from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_address, is_comment
 

@@ -8,17 +8,17 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from netrake.assist import advice, fielding, forms, mending, overview
+from netrake.assist.detached import Order, launch
 from netrake.assist.documents import Documents, Into, Options
 from netrake.assist.workspace import Workspace, folder_listing
-from netrake.engine.detached import Order, launch
 from netrake.files.facts import KINDS
 from netrake.job import control
 from netrake.job.browsing import Query, Screenful, browse
 from netrake.job.export import table_named
 from netrake.job.folder import Folder
-from netrake.job.job import Job
 from netrake.job.removal import delete_job
 from netrake.job.why import Why
+from netrake.jobs import Job
 from netrake.read.fields import Field, Fields, load_fields
 from netrake.recipes.own import save_engine
 from netrake.version import VERSION

@@ -40,7 +40,7 @@ class _Reply(Struct):
 
 def launch(order: Order) -> list[str]:
     """Returns when the run is under way, or the export is written and these lines tell of it. Raises NetrakeError."""
-    process = start_module("netrake.engine.detached", answers=True, detached=True)
+    process = start_module("netrake.assist.detached", answers=True, detached=True)
     assert process.stdin and process.stdout
     threading.Thread(target=process.wait, daemon=True).start()
     with process.stdout:
@@ -61,8 +61,8 @@ class _Stopped(Exception):
 
 
 def _export(order: Order, folder: Folder) -> list[str]:
-    from netrake.job.job import Job
     from netrake.job.summary import export_lines
+    from netrake.jobs import Job
 
     exported = Job(folder.path).export(*map(order.settings.__getitem__, ("export", "table", "columns")))
     return list(export_lines(exported))[1:]

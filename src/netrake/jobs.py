@@ -25,7 +25,7 @@ from netrake.page import Page, decode_page
 from netrake.settings import full_path
 
 if TYPE_CHECKING:
-    from netrake.api import Crawl
+    from netrake.crawling import Crawl
     from netrake.engine.memory import SiteMemory
     from netrake.engine.stream import Watcher
 
@@ -105,7 +105,7 @@ class Job:
         **settings: Unpack[DownloadKeywords],
     ) -> "Crawl":  # fmt: skip
         """Go on, with these settings laid over the job's own. Iterate over the result, or call its `run`."""
-        from netrake.api import Crawl
+        from netrake.crawling import Crawl
         from netrake.engine.opening import resume
 
         return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder, memory, progress)
@@ -115,7 +115,7 @@ class Job:
         **settings: Unpack[DownloadKeywords],
     ) -> "Crawl":  # fmt: skip
         """Ask again, and mark what is new, changed, same or gone. Iterate over the result, or call its `run`."""
-        from netrake.api import Crawl
+        from netrake.crawling import Crawl
         from netrake.engine.opening import resume
 
         return Crawl(lambda: resume(self._folder, settings, False, update=True), self._folder, memory, progress)
