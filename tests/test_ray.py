@@ -25,7 +25,7 @@ import netrake
 from netrake.engine import cluster, dispatch
 from netrake.engine.checks import check
 from netrake.engine.cluster import Cluster
-from netrake.engine.far_visits import FarVisits, machine
+from netrake.engine.ray_actor import FarVisits, machine
 from netrake.engine.messages import Outcome, Purpose, Take, Visit
 from netrake.engine.workers import Crew
 from netrake.fetch.browser.finding import why_no_browser
@@ -41,8 +41,8 @@ pytestmark = pytest.mark.xdist_group("ray")
 PDF = Answer(b"%PDF-1.4 " + bytes(3000), headers={"Content-Type": "application/pdf"})
 ELSEWHERE = f"""
 __path__ = {list(netrake.__path__)!r}
-import netrake.engine.far_visits
-netrake.engine.far_visits.machine = lambda: "another machine"
+import netrake.engine.ray_actor
+netrake.engine.ray_actor.machine = lambda: "another machine"
 """
 
 

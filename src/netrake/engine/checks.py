@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from netrake.engine.credentials import parse_headers
-from netrake.engine.gathering import Gathering
+from netrake.engine.download_modes import Modes
 from netrake.engine.messages import Brief, Browsing, Downloading
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import why_no_browser
@@ -98,7 +98,7 @@ def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
         )
     if settings.list_only and settings.markdown:
         raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
-    return Downloading(Gathering(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)
+    return Downloading(Modes(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)
 
 
 def _check_ray(settings: Settings) -> None:

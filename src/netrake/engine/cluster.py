@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from netrake.engine.channel import Channel
 from netrake.engine.cluster_messages import Begin, Done, Failed, Joined, Left, Order, Report
-from netrake.engine.far_visits import OWN_NETWORKS
+from netrake.engine.ray_actor import OWN_NETWORKS
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
 from netrake.engine.workers import Crew
 from netrake.errors import JobError

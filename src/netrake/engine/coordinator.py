@@ -13,8 +13,8 @@ from netrake.engine.dispatch import Dispatch
 from netrake.engine.feeder import Feeder
 from netrake.engine.frontier import Frontier
 from netrake.engine.gate import Gate
-from netrake.engine.gathering import Gathering
-from netrake.engine.gathering_walk import GatheringWalk
+from netrake.engine.download_modes import Modes
+from netrake.engine.download_walk import DownloadWalk
 from netrake.engine.harvest import Harvest
 from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Visit
@@ -55,14 +55,14 @@ class Coordinator:
         credentials = Credentials(store, job.secrets, settings.header)
         walking = store, self._admission, job.reach, gate.sitemaps_of
         book, choice = job.shelf
-        gathering = Gathering(job.reach, book) if book and settings.download else None
+        modes = Modes(job.reach, book) if book and settings.download else None
         self.updating = Updating(store, job.folder.path) if rounds(store.db) else None
-        self._harvest = Harvest(store, job.folder, gathering, self.updating) if gathering else None
-        self._walk = GatheringWalk(*walking, gathering, note) if gathering else Walk(*walking)
-        self._feeder = Feeder(store, self._admission, job.reach, gathering, credentials, job.folder)
+        self._harvest = Harvest(store, job.folder, modes, self.updating) if modes else None
+        self._walk = DownloadWalk(*walking, modes, note) if modes else Walk(*walking)
+        self._feeder = Feeder(store, self._admission, job.reach, modes, credentials, job.folder)
         self.searches: Searches | None = None
         if book:
-            self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, gathering, book, note)
+            self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, modes, book, note)
         self.steps = self._walk.steps
         if choice and self.steps:
             from netrake.engine import searches

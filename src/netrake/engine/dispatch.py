@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from netrake.engine.clearance import Clearance, long_hold
 from netrake.engine.credentials import Credentials
-from netrake.engine.drawing import Drawing
+from netrake.engine.browser_choice import BrowserChoice
 from netrake.engine.frontier import Entry, Frontier, Line
 from netrake.engine.gate import Gate
 from netrake.engine.loop import most_sockets
@@ -53,7 +53,7 @@ class Dispatch:
         self._settings, self._store, self._frontier, self._gate, self._pace = settings, store, frontier, gate, pace
         self._credentials, self._settling, self._follow, self._note = credentials, settling, follow, note
         self._clearance = Clearance(settings, store, frontier, gate, settling, follow, note)
-        self._drawing = Drawing(settings, store, gate, credentials, note)
+        self._browser_choice = BrowserChoice(settings, store, gate, credentials, note)
         self.flights: dict[int, Flight] = {}
         self.parked = self._clearance.parked
         self._concurrency = int(min(settings.concurrency, most_sockets()))
@@ -131,7 +131,7 @@ class Dispatch:
         headers = self._credentials.headers_for(url, origin, site) if site else None
         request = Request(url, opens, headers, method, len(self._frontier.lines) <= self._most_kept_alive)
         visit = Visit(next(self._numbers), request, purpose)
-        visit.draw = self._drawing.order(entry, purpose)
+        visit.draw = self._browser_choice.order(entry, purpose)
         if entry.step:
             plan, visit.step = entry.step
             request.url, request.method, request.body = plan.url, plan.method, plan.body
@@ -191,7 +191,7 @@ class Dispatch:
             if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
                 entry.settle(entry, outcome)
             return
-        to_be_drawn = self._drawing.asks_again(entry, visit, outcome)
+        to_be_drawn = self._browser_choice.asks_again(entry, visit, outcome)
         self._clearance.landed(entry, visit.purpose, bool(outcome.record or outcome.same) and not to_be_drawn)
         if to_be_drawn:
             self._frontier.again(entry)

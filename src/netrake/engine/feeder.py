@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from netrake.engine.admission import Admission
 from netrake.engine.credentials import Credentials
 from netrake.engine.folders import Folders
-from netrake.engine.gathering import Gathering
+from netrake.engine.download_modes import Modes
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
 from netrake.job.addresses import BARE, Address
@@ -34,12 +34,12 @@ _ADD_INPUT = (
 
 class Feeder:
     def __init__(
-        self, store: Store, admission: Admission, reach: Reach, gathering: Gathering | None, credentials: Credentials,
+        self, store: Store, admission: Admission, reach: Reach, modes: Modes | None, credentials: Credentials,
         folder: Folder,
     ) -> None:  # fmt: skip
         self._store, self._admission, self._reach = store, admission, reach
         self._credentials, self._folder = credentials, folder
-        self._folders = Folders(store, admission, reach, gathering, folder.path, self._add_page_of_folder)
+        self._folders = Folders(store, admission, reach, modes, folder.path, self._add_page_of_folder)
         self._settings = reach.settings
         self._shown: dict[str, str] = fact(store.db, "shown", {})  # where the user ended up, by source
         self._source, self._done = fact(store.db, "fed", (0, 0))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from netrake.engine.admission import Admission
-from netrake.engine.gathering import Gathering
+from netrake.engine.download_modes import Modes
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.facts import Facts
 from netrake.files.names import safe_part
@@ -24,16 +24,16 @@ from netrake.sources.folders import Listing, walk_folder
 
 class Folders:
     def __init__(
-        self, store: Store, admission: Admission, reach: Reach, gathering: Gathering | None, job: Path,
+        self, store: Store, admission: Admission, reach: Reach, modes: Modes | None, job: Path,
         add_input: Callable[[Address], None],
     ) -> None:  # fmt: skip
-        self._store, self._admission, self._reach, self._gathering = store, admission, reach, gathering
+        self._store, self._admission, self._reach, self._modes = store, admission, reach, modes
         self._settings, self._job, self._add_input = reach.settings, job.resolve(), add_input
         self._kinds: dict[str, tuple[str, str]] = {}  # kind and media type, by ending
 
     def feed(self, root: str) -> Iterator[None]:
         area = Area("tree", "", split(self._reach.key(root))[2].rstrip("/"))
-        zone = Zone(Role.FILE if self._gathering else Role.PAGE, area, None)
+        zone = Zone(Role.FILE if self._modes else Role.PAGE, area, None)
         for listing in walk_folder(root, limit(self._reach.depth), self._job):
             way = Way(zone, root, listing.level)
             if listing.error is not None:
@@ -41,8 +41,8 @@ class Folders:
                 address = self._offer(listing.url, self._reach.excluded(listing.url) or refusal, way)
                 if address.reason == "unreached":
                     self._store.fail(address, Problem("unreadable", listing.error), 0)
-            elif self._gathering:
-                self._files(listing, way, self._gathering)
+            elif self._modes:
+                self._files(listing, way, self._modes)
             else:
                 self._pages(listing, way)
             yield
@@ -55,9 +55,9 @@ class Folders:
             if refusal is None:
                 self._add_input(address)
 
-    def _files(self, listing: Listing, way: Way, gathering: Gathering) -> None:
+    def _files(self, listing: Listing, way: Way, modes: Modes) -> None:
         """What the listing alone decides is stored in bulk, as a tree may hold millions of files."""
-        settings, sieve, store = self._settings, gathering.sieve, self._store
+        settings, sieve, store = self._settings, modes.sieve, self._store
         patterned = bool(settings.exclude or settings.only)
         keys = list(map(self._reach.key, listing.urls)) if settings.ignore_case else listing.keys
         known = store.find_all(keys)

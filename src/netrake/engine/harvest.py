@@ -1,7 +1,7 @@
 """The coordinator's side of a download: what a visit is told about a file, and what becomes of one that it took."""
 
 from netrake.engine.frontier import Entry
-from netrake.engine.gathering import LEAST_IN_FORUM, Gathering
+from netrake.engine.download_modes import LEAST_IN_FORUM, Modes
 from netrake.engine.messages import Purpose, Take
 from netrake.engine.updating import Updating
 from netrake.fetch.local import media_type_of, path_of
@@ -17,8 +17,8 @@ from netrake.scope.ways import Role, Way
 
 
 class Harvest:
-    def __init__(self, store: Store, folder: Folder, gathering: Gathering, updating: Updating | None) -> None:
-        self._store, self._gathering, self._settings = store, gathering, gathering.settings
+    def __init__(self, store: Store, folder: Folder, modes: Modes, updating: Updating | None) -> None:
+        self._store, self._modes, self._settings = store, modes, modes.settings
         self._note, self._updating = folder.note, updating
         self.filing = Filing(store, folder, self._settings.keep_folders)
 
@@ -26,7 +26,7 @@ class Harvest:
         """How to treat the answer if it is a file."""
         url = address.url
         way = _as_file(address)
-        kind = self._gathering.kind_of(url) or ("" if address.site else kind_by_ending(media_type_of(url)))
+        kind = self._modes.kind_of(url) or ("" if address.site else kind_by_ending(media_type_of(url)))
         always = purpose is Purpose.ROOT or (kind == "pages" and self._settings.save_pages)
         least = LEAST_IN_FORUM if all(way.zone.mode == "forum" for way in address.ways) else 0
         return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain, way.name)
@@ -48,11 +48,11 @@ class Harvest:
         if not self._settings.list_only or purpose not in (Purpose.FILE, Purpose.ROOT) or not address.site:
             return False
         take = self.order(address, purpose)
-        return bool(take.kind) and (take.always or not (take.least or self._gathering.sieve.needs_answer))
+        return bool(take.kind) and (take.always or not (take.least or self._modes.sieve.needs_answer))
 
     def list_unasked(self, address: Address) -> None:
         name = renamed(name_for(address.url, None, "", ""), _as_file(address).name)
-        self.keep(address, Taken(name, self._gathering.kind_of(address.url)))
+        self.keep(address, Taken(name, self._modes.kind_of(address.url)))
 
     def keep(self, address: Address, taken: Taken, is_same: bool = False) -> None:
         """A saved page `is_same` if it differs by no more than a nonce."""

@@ -19,7 +19,7 @@ from netrake.engine.credentials import Credentials
 from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued, has_edited_lists
 from netrake.engine.messages import Brief
 from netrake.engine.shelf import Shelf, shelf_for
-from netrake.engine.showing import pages_to_show, show_pages
+from netrake.engine.window import pages_to_show, show_pages
 from netrake.engine.sign_ins import ask_again, count_sign_in
 from netrake.engine.updating import begin_update
 from netrake.errors import UsageError

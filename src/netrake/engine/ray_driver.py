@@ -18,7 +18,7 @@ import msgspec
 from netrake.engine import ray_start
 from netrake.engine.channel import Channel
 from netrake.engine.cluster_messages import Begin, Done, Failed, Joined, Left, Order
-from netrake.engine.far_visits import machine
+from netrake.engine.ray_actor import machine
 from netrake.engine.loop import run_loop
 from netrake.errors import JobError
 from netrake.version import VERSION
@@ -45,7 +45,7 @@ class Actor:
 
             if version != netrake.version.VERSION:
                 return node, f"has netrake {netrake.version.VERSION}", False, False
-            from netrake.engine.far_visits import FarVisits
+            from netrake.engine.ray_actor import FarVisits
             from netrake.engine.loop import tune_process
 
             self._visits = FarVisits(brief, home)

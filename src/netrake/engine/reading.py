@@ -6,7 +6,7 @@ from hashlib import blake2b
 import msgspec
 from isal import isal_zlib
 
-from netrake.engine.comparing import main_words
+from netrake.engine.visit_update import main_words
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode

@@ -13,7 +13,7 @@ from netrake.engine.identity import as_json, changed_job
 from netrake.engine.messages import Kept, Outcome, Purpose, Visit
 from netrake.engine.reservations import stored_rules
 from netrake.engine.shelf import book_of
-from netrake.engine.taking import WITH_TEXT, read_text
+from netrake.engine.visit_file import WITH_TEXT, read_text
 from netrake.engine.workers import Crew, spare_cores
 from netrake.errors import JobError, UsageError
 from netrake.fetch.exchange import Request

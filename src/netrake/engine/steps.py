@@ -6,8 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from netrake.engine.admission import Admission
-from netrake.engine.drawing import why_not_drawn
-from netrake.engine.gathering import Gathering
+from netrake.engine.browser_choice import why_not_drawn
+from netrake.engine.download_modes import Modes
 from netrake.engine.messages import Outcome, StepOrder
 from netrake.errors import NeedsYou, NetrakeError
 from netrake.fetch.exchange import ANY_NETWORK
@@ -30,11 +30,11 @@ class Steps:
     """The interpreter is imported only once a recipe is met."""
 
     def __init__(
-        self, store: Store, secrets: Secrets, admission: Admission, reach: Reach, gathering: Gathering | None,
+        self, store: Store, secrets: Secrets, admission: Admission, reach: Reach, modes: Modes | None,
         book: Book, note: Callable[[str], None],
     ) -> None:  # fmt: skip
         self._store, self._secrets, self._admission, self._reach = store, secrets, admission, reach
-        self._gathering, self._settings, self._note, self.book = gathering, reach.settings, note, book
+        self._modes, self._settings, self._note, self.book = modes, reach.settings, note, book
         self._known: dict[str, Secret] | None = None
 
     @property
@@ -55,10 +55,10 @@ class Steps:
     def first_call(self, address: Address) -> Call | None:
         """The call that stands for an address, if a recipe knows it."""
         ways = address.ways
-        if not self._gathering or not ways or not address.site or any(way.zone.mode == RECIPE for way in ways):
+        if not self._modes or not ways or not address.site or any(way.zone.mode == RECIPE for way in ways):
             return None
         role = wanted_as(ways)
-        return self._gathering.call_for(address.url, role is Role.ROOT) if role in (Role.ROOT, Role.FILE) else None
+        return self._modes.call_for(address.url, role is Role.ROOT) if role in (Role.ROOT, Role.FILE) else None
 
     def hand_over(self, address: Address, call: Call) -> None:
         """The address itself is not asked for."""
@@ -151,8 +151,8 @@ class Steps:
                 address.target = self.offer(onward, way, address, address.redirects + 1).id
                 self._store.settle(address, State.LISTED)
             self._offer_calls(address, way, result)
-            if self._gathering and way.zone.mode != SEARCH:
-                for url, verdict in self._gathering.from_step(way, result):
+            if self._modes and way.zone.mode != SEARCH:
+                for url, verdict in self._modes.from_step(way, result):
                     self._offer_file(address, way, url, verdict)
 
     def _offer_calls(self, address: Address, way: Way, result: StepResult) -> None:
@@ -176,7 +176,7 @@ class Steps:
     def _is_wanted(self, call: Call) -> bool:
         """Judged here and not when the answer is read, so that wider --types on `resume` take effect."""
         step = self.book[call.recipe].steps.get(call.step) if call.recipe in self.book else None
-        return not (step and step.only_for and self._gathering) or any(map(self._gathering.sieve.wants, step.only_for))
+        return not (step and step.only_for and self._modes) or any(map(self._modes.sieve.wants, step.only_for))
 
     def _wants_results(self, address: Address) -> bool:
         """Whether an engine's pages up to this one hold too few."""

@@ -8,10 +8,10 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from netrake.engine.comparing import compare
+from netrake.engine.visit_update import compare
 from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, Shell, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
-from netrake.engine.taking import Taker
+from netrake.engine.visit_file import Taker
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_of, validators_of
@@ -26,7 +26,7 @@ from netrake.scope.kinds import is_file
 from netrake.sources import sitemaps
 
 if TYPE_CHECKING:
-    from netrake.engine.drawn_visit import Drawer
+    from netrake.engine.visit_browser import Drawer
     from netrake.fetch.answer import Answer
     from netrake.fetch.http import HttpFetcher
 
@@ -140,19 +140,19 @@ class Visitor:
 
     def _browser(self) -> "Drawer":
         if self._drawer is None:
-            from netrake.engine.drawn_visit import Drawer
+            from netrake.engine.visit_browser import Drawer
 
             self._drawer = Drawer(self.brief, bool(self.taker and self.taker.saves_pages))
         return self._drawer
 
     async def _read_step(self, visit: Visit, order: StepOrder, outcome: Outcome, answer: "Answer") -> None:
-        from netrake.engine.step_visit import read_answer
+        from netrake.engine.visit_step import read_answer
 
         head, limit = answer.head, self.brief.max_page_size
         outcome.retry_after = heads.retry_after(head, time.time())
         body = b"" if head.status in heads.REDIRECTS else decode(await answer.read(limit), head.coding, limit)
         if visit.draw and head.status < 300 and heads.is_page(head, body) and not is_challenge(head, body):
-            from netrake.engine.drawn_visit import as_bytes
+            from netrake.engine.visit_browser import as_bytes
 
             if (rendered := await self._browser().render(visit, visit.draw, outcome, head, body)) is None:
                 lack = outcome.drawn.lack if outcome.drawn else ""

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from netrake.engine.messages import Brief, Downloading, Outcome, Take, Visit
-from netrake.engine.taking import Taker
+from netrake.engine.visit_file import Taker
 from netrake.engine.visit import Visitor
 from netrake.fetch.browser.finding import find_browser, why_no_browser
 from netrake.fetch.exchange import FetchFailed, Head, Network

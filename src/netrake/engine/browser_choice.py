@@ -22,7 +22,7 @@ def why_not_drawn(settings: Settings) -> str | None:
     return "--browser is no" if settings.browser == "no" else why_no_browser(settings.browser_path)
 
 
-class Drawing:
+class BrowserChoice:
     """A site's score counts the browser's wins in a row, or below zero its losses."""
 
     def __init__(

@@ -29,7 +29,7 @@ _OTHER_MODE = Refusal("mode")
 Verdict = Way | Refusal | None  # None is an ordinary link, which scope and depth decide
 
 
-class Gathering:
+class Modes:
     def __init__(self, reach: Reach, book: Book) -> None:
         self._book = book
         self._reach, settings = reach, reach.settings

@@ -7,7 +7,7 @@ from math import inf
 from msgspec.structs import replace
 
 from netrake.engine.admission import Admission
-from netrake.engine.gathering import Gathering
+from netrake.engine.download_modes import Modes
 from netrake.engine.walk import MOST_REMEMBERED, SLICE, Walk
 from netrake.job.addresses import Address
 from netrake.job.packing import unpack_finds
@@ -17,24 +17,24 @@ from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import Role, Way, Zone
 
 
-class GatheringWalk(Walk):
+class DownloadWalk(Walk):
     def __init__(
         self, store: Store, admission: Admission, reach: Reach, sitemaps_of: Callable[[str], list[str] | None],
-        gathering: Gathering, note: Callable[[str], None],
+        modes: Modes, note: Callable[[str], None],
     ) -> None:  # fmt: skip
         super().__init__(store, admission, reach, sitemaps_of)
-        self._gathering, self._note = gathering, note
+        self._modes, self._note = modes, note
         self._offered: dict[tuple[str, Zone | str], tuple[int, int]] = {}  # the best steps and place of each verdict
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
         self._admission.reconsider(page)
 
     def _redirected(self, way: Way, url: str, key: str) -> Way | Refusal:
-        return self._gathering.redirect(way, url, key)
+        return self._modes.redirect(way, url, key)
 
     def _listed(self, onward: Way, url: str, key: str) -> Way | Refusal:
-        if self._gathering.kind_of(url):
-            return self._gathering.file(onward, Find(url, "", 0))
+        if self._modes.kind_of(url):
+            return self._modes.file(onward, Find(url, "", 0))
         return super()._listed(onward, url, key)
 
     def _from_links(self, address: Address) -> Iterator[None]:
@@ -49,7 +49,7 @@ class GatheringWalk(Walk):
             if way.zone.role is Role.ROOT:
                 way = self._entered(way, address, finds)
             if way.zone.role in (Role.PAGE, Role.STYLE):
-                verdicts = self._gathering.verdicts(way, finds)
+                verdicts = self._modes.verdicts(way, finds)
                 while batch := list(islice(verdicts, SLICE)):
                     leads |= self._offer(address, way, batch, *row[1:])
                     yield
@@ -57,7 +57,7 @@ class GatheringWalk(Walk):
             self._note(f"nothing found on {address.url}: it has no file that is wanted, or it needs a browser")
 
     def _entered(self, way: Way, root: Address, finds: Finds) -> Way:
-        mode = self._gathering.mode_of(way, finds)
+        mode = self._modes.mode_of(way, finds)
         if self._tallies.add(f"entered {root.id}") == 1:
             self._tallies.add(f"mode {mode}")
             self._note(f"mode {mode} for {root.url}" + (f", a {finds.forum} thread" if finds.forum else ""))
