@@ -22,11 +22,11 @@ from helpers import command, crawled, downloaded, has_ended, paths, reasons, ref
 from server import Answer, Site, page
 
 import netrake
-from netrake.engine import cluster, dispatch
+from netrake.engine import cluster, retries
 from netrake.engine.checks import check
 from netrake.engine.cluster import Cluster
-from netrake.engine.ray_actor import FarVisits, machine
 from netrake.engine.messages import Outcome, Purpose, Take, Visit
+from netrake.engine.ray_actor import FarVisits, machine
 from netrake.engine.workers import Crew
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import ANY_NETWORK, Request
@@ -247,7 +247,7 @@ def test_a_page_that_ends_every_actor_fails_in_the_end(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Cluster, "is_ready", Crew.is_ready)
     monkeypatch.setattr(Cluster, "submit", submit)
-    monkeypatch.setattr(dispatch, "random", lambda: 0)
+    monkeypatch.setattr(retries, "random", lambda: 0)
     with Site(many(3)) as site:
         job = crawled(tmp_path, site.url(), ray="local", retries=0)
     assert (paths(job), reasons(job, "failed")) == (["/", "/0", "/2"], {"/1": "unreadable"})

@@ -23,9 +23,12 @@ Sources = Source | Iterable[Source]
 
 
 def crawl(
-    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    sources: Sources = (),
+    *more: Source,
+    memory: SiteMemory | None = None,
+    progress: Watcher | None = None,
     **settings: Unpack[CrawlKeywords],
-) -> Crawl:  # fmt: skip
+) -> Crawl:
     """Walk pages from one or more sources. The keywords are the command's flags.
 
     With `output`, the job is kept in that folder and the same call resumes it. Without, it is temporary.
@@ -36,9 +39,12 @@ def crawl(
 
 
 def download(
-    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    sources: Sources = (),
+    *more: Source,
+    memory: SiteMemory | None = None,
+    progress: Watcher | None = None,
     **settings: Unpack[DownloadKeywords],
-) -> Job:  # fmt: skip
+) -> Job:
     """Take the files of pages, galleries, threads, sites or folders. The keywords are the command's flags.
 
     The job folder is `output`, or is named after the first source. The same call resumes it.
@@ -47,9 +53,12 @@ def download(
 
 
 async def download_async(
-    sources: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    sources: Sources = (),
+    *more: Source,
+    memory: SiteMemory | None = None,
+    progress: Watcher | None = None,
     **settings: Unpack[DownloadKeywords],
-) -> Job:  # fmt: skip
+) -> Job:
     """`download`, to be awaited. Cancelling it stops the job, resumably."""
     with start(_given(sources, more, settings, memory, progress) | {"download": True}, temporary=False) as job:
         summary = await to_the_end(Run(job, True, memory), progress)
@@ -58,9 +67,12 @@ async def download_async(
 
 
 def extract_many(
-    urls: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    urls: Sources = (),
+    *more: Source,
+    memory: SiteMemory | None = None,
+    progress: Watcher | None = None,
     **settings: Unpack[ExtractKeywords],
-) -> Pages:  # fmt: skip
+) -> Pages:
     """Read just these pages, and give a list of them in the order given, a repeated address once.
 
     A page that cannot be read is in its place, with `ok` false and an `error`. The keywords are the command's flags.
@@ -69,9 +81,12 @@ def extract_many(
 
 
 async def extract_many_async(
-    urls: Sources = (), *more: Source, memory: SiteMemory | None = None, progress: Watcher | None = None,
+    urls: Sources = (),
+    *more: Source,
+    memory: SiteMemory | None = None,
+    progress: Watcher | None = None,
     **settings: Unpack[ExtractKeywords],
-) -> Pages:  # fmt: skip
+) -> Pages:
     """`extract_many`, to be awaited."""
     given = _given(urls, more, settings, memory, progress)
     for name in sorted(given.keys() - ExtractKeywords.__optional_keys__ - {"sources"}):

@@ -20,9 +20,12 @@ class Crawl:
     """A crawl that runs as it is iterated over, with `for` or `async for`. Leaving the loop stops it, resumably."""
 
     def __init__(
-        self, opening: Callable[[], AbstractContextManager[OpenJob]], folder: Folder | None,
-        memory: SiteMemory | None, progress: Watcher | None,
-    ) -> None:  # fmt: skip
+        self,
+        opening: Callable[[], AbstractContextManager[OpenJob]],
+        folder: Folder | None,
+        memory: SiteMemory | None,
+        progress: Watcher | None,
+    ) -> None:
         self._opening, self._folder, self._memory, self._progress = opening, folder, memory, progress
         self.summary: Summary | None = None  # set when the run ends
 

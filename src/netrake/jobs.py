@@ -101,9 +101,13 @@ class Job:
                         yield f"{place}.{number}", {name: row.get(name) for name in names}
 
     def resume(
-        self, retry_failed: bool = False, *, memory: "SiteMemory | None" = None, progress: "Watcher | None" = None,
+        self,
+        retry_failed: bool = False,
+        *,
+        memory: "SiteMemory | None" = None,
+        progress: "Watcher | None" = None,
         **settings: Unpack[DownloadKeywords],
-    ) -> "Crawl":  # fmt: skip
+    ) -> "Crawl":
         """Go on, with these settings laid over the job's own. Iterate over the result, or call its `run`."""
         from netrake.crawling import Crawl
         from netrake.engine.opening import resume
@@ -111,9 +115,12 @@ class Job:
         return Crawl(lambda: resume(self._folder, settings, retry_failed), self._folder, memory, progress)
 
     def update(
-        self, *, memory: "SiteMemory | None" = None, progress: "Watcher | None" = None,
+        self,
+        *,
+        memory: "SiteMemory | None" = None,
+        progress: "Watcher | None" = None,
         **settings: Unpack[DownloadKeywords],
-    ) -> "Crawl":  # fmt: skip
+    ) -> "Crawl":
         """Ask again, and mark what is new, changed, same or gone. Iterate over the result, or call its `run`."""
         from netrake.crawling import Crawl
         from netrake.engine.opening import resume

@@ -19,9 +19,16 @@ class Admission:
         self.pending = True  # whether the `pending` table may hold rows
 
     def offer(
-        self, url: str, key: str, known: Address | None, verdict: Way | Refusal, onward: Way,
-        parent: int | None = None, asked: int | None = None, redirects: int = 0,
-    ) -> Address:  # fmt: skip
+        self,
+        url: str,
+        key: str,
+        known: Address | None,
+        verdict: Way | Refusal,
+        onward: Way,
+        parent: int | None = None,
+        asked: int | None = None,
+        redirects: int = 0,
+    ) -> Address:
         """Record that `onward` leads to an address, which `verdict` admits or refuses. `known` is its row, if any."""
         way, refusal = (verdict, None) if isinstance(verdict, Way) else (None, verdict)
         if refusal and self._check_links and parent and refusal.reason not in _NEVER_CHECKED:

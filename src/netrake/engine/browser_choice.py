@@ -1,15 +1,11 @@
 """Which pages are drawn in the browser."""
 
-from collections.abc import Callable
-
-from netrake.engine.credentials import Credentials
+from netrake.engine.core import Core
 from netrake.engine.frontier import Entry
-from netrake.engine.gate import Gate
 from netrake.engine.messages import Draw, Outcome, Purpose, Visit
 from netrake.errors import JobError
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.job.database import fact, set_fact
-from netrake.job.store import Store
 from netrake.read.drawn import Doubt
 from netrake.scope.address import origin_of
 from netrake.settings import Settings
@@ -25,12 +21,10 @@ def why_not_drawn(settings: Settings) -> str | None:
 class BrowserChoice:
     """A site's score counts the browser's wins in a row, or below zero its losses."""
 
-    def __init__(
-        self, settings: Settings, store: Store, gate: Gate, credentials: Credentials, note: Callable[[str], None]
-    ) -> None:
-        self._settings, self._store, self._gate = settings, store, gate
-        self._credentials, self._note = credentials, note
-        self._scores: dict[str, int] = dict(store.run("SELECT site, score FROM drawn").fetchall())
+    def __init__(self, core: Core) -> None:
+        self._settings, self._store, self._gate = core.settings, core.store, core.gate
+        self._credentials, self._note = core.credentials, core.note
+        self._scores: dict[str, int] = dict(core.store.run("SELECT site, score FROM drawn").fetchall())
         self._lack: str | None = None
         self._looked = False
 

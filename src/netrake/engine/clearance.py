@@ -1,10 +1,10 @@
 """Whether an address may be asked for now. One that may not is refused, parked, or set aside until more is known."""
 
 from collections import Counter
-from collections.abc import Callable
 
-from netrake.engine.frontier import Entry, Frontier
-from netrake.engine.gate import Door, Gate
+from netrake.engine.core import Core
+from netrake.engine.frontier import Entry
+from netrake.engine.gate import Door
 from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.pace import SitePace
 from netrake.engine.reservations import Reservations
@@ -12,12 +12,12 @@ from netrake.engine.settling import Settling
 from netrake.engine.steps import Steps
 from netrake.errors import NeedsYou, NetrakeError
 from netrake.job.addresses import BARE, Address, State
-from netrake.job.store import Store, Tallies
+from netrake.job.store import Tallies
 from netrake.reasons import Problem
 from netrake.recipes.calls import StepResult
 from netrake.recipes.needs import is_accepted
 from netrake.scope.ways import SEARCH
-from netrake.settings import Settings, limit
+from netrake.settings import limit
 from netrake.sources.given import spellings
 from netrake.text import duration
 
@@ -25,13 +25,11 @@ LONGEST_HOLD = 600  # a site that asks for a longer pause is left for a later ru
 
 
 class Clearance:
-    def __init__(
-        self, settings: Settings, store: Store, frontier: Frontier, gate: Gate, settling: Settling, follow: bool,
-        note: Callable[[str], None],
-    ) -> None:  # fmt: skip
-        self._settings, self._store, self._frontier, self._gate = settings, store, frontier, gate
-        self._settling, self._follow, self._note = settling, follow, note
-        self._reservations = Reservations(store, frontier) if settings.respect_tdm else None
+    def __init__(self, core: Core, settling: Settling) -> None:
+        settings, store = core.settings, core.store
+        self._settings, self._store, self._frontier, self._gate = settings, store, core.frontier, core.gate
+        self._settling, self._follow, self._note = settling, core.follow, core.note
+        self._reservations = Reservations(store, core.frontier) if settings.respect_tdm else None
         self.parked: dict[str, str] = {}  # why addresses were left for a later run, by site
         self._tallies, self._flying = Tallies(store), Counter[str]()
         self._pages_flying, self._most_pages = 0, limit(settings.max_pages)
@@ -129,14 +127,18 @@ class Clearance:
             if not settings.ignore_crawl_delay:
                 pace.crawl_delay = max(pace.crawl_delay, door.rules.delay)
             if not waived and not door.rules.allows(entry.url):
-                address.network, said = door.network, f"{origin}/robots.txt closes it"
-                if not recipe:
-                    return self._refuse(entry, address, Problem("refused_by_robots", said))
-                self._frontier.finish(entry)
-                said += f". To go on all the same, give --accept {recipe.name}"
-                self._settling.for_the_user(address, Problem("needs_you", said))
-                return False
+                address.network = door.network
+                return self._disallowed(entry, address, origin, recipe.name if recipe else None)
         return True
+
+    def _disallowed(self, entry: Entry, address: Address, origin: str, recipe: str | None) -> bool:
+        said = f"{origin}/robots.txt closes it"
+        if recipe is None:
+            return self._refuse(entry, address, Problem("refused_by_robots", said))
+        self._frontier.finish(entry)
+        said += f". To go on all the same, give --accept {recipe}"
+        self._settling.for_the_user(address, Problem("needs_you", said))
+        return False
 
     def _closed(self, entry: Entry, address: Address, origin: str, door: Door, problem: Problem) -> bool:
         if self._gate.has_answered(origin) and problem.code != "refused_address":

@@ -20,8 +20,8 @@ from msgspec.structs import replace
 
 from netrake.engine.channel import Channel
 from netrake.engine.cluster_messages import Begin, Done, Failed, Joined, Left, Order, Report
-from netrake.engine.ray_actor import OWN_NETWORKS
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
+from netrake.engine.ray_actor import OWN_NETWORKS
 from netrake.engine.workers import Crew
 from netrake.errors import JobError
 from netrake.fetch.browser.finding import find_browser
@@ -52,9 +52,13 @@ class Cluster(Crew):
     driver = "netrake.engine.ray_driver"
 
     def __init__(
-        self, brief: Brief, done: Callable[[Outcome], None], address: str, actors: int | None,
+        self,
+        brief: Brief,
+        done: Callable[[Outcome], None],
+        address: str,
+        actors: int | None,
         note: Callable[[str], None],
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(brief, done)
         self._order, self._note = Order(address, actors, _for_other_machines(brief)), note
         self._actors: dict[int, _Actor] = {}

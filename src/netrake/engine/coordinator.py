@@ -7,14 +7,11 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import TYPE_CHECKING
 
-from netrake.engine.admission import Admission
-from netrake.engine.credentials import Credentials
+from netrake.engine.core import Core
 from netrake.engine.dispatch import Dispatch
-from netrake.engine.feeder import Feeder
-from netrake.engine.frontier import Frontier
-from netrake.engine.gate import Gate
 from netrake.engine.download_modes import Modes
 from netrake.engine.download_walk import DownloadWalk
+from netrake.engine.feeder import Feeder
 from netrake.engine.harvest import Harvest
 from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Visit
@@ -33,6 +30,7 @@ from netrake.scope.address import site_of, split
 
 if TYPE_CHECKING:
     from netrake.engine.searches import Searches
+    from netrake.recipes.searching import Choice
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
@@ -41,58 +39,37 @@ WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start a
 
 
 class Coordinator:
-    """One run of a job. `follow` is off where only the sources themselves are read."""
+    """One run of a job."""
 
     def __init__(self, job: OpenJob, follow: bool, memory: SiteMemory | None) -> None:
-        self._job, self._settings, self._store = job, job.settings, job.store
-        settings, store, note = job.settings, job.store, job.folder.note
         self._woken = asyncio.Event()
-        self._outcomes: list[Outcome] = []
+        core, settings, store = Core(job, follow, self._woken.set), job.settings, job.store
+        self._job, self._settings, self._store, self._admission = job, settings, store, core.admission
         self._pace = (memory.pace if memory else Pace)(settings.delay, settings.per_site, settings.run_delay)
-        self._frontier = Frontier(store, settings.per_site, self._woken.set)
-        self._admission = Admission(store, self._frontier, settings.check_links)
-        gate = Gate(store, self._frontier, settings)
-        credentials = Credentials(store, job.secrets, settings.header)
-        walking = store, self._admission, job.reach, gate.sitemaps_of
+
         book, choice = job.shelf
         modes = Modes(job.reach, book) if book and settings.download else None
         self.updating = Updating(store, job.folder.path) if rounds(store.db) else None
         self._harvest = Harvest(store, job.folder, modes, self.updating) if modes else None
-        self._walk = DownloadWalk(*walking, modes, note) if modes else Walk(*walking)
-        self._feeder = Feeder(store, self._admission, job.reach, modes, credentials, job.folder)
-        self.searches: Searches | None = None
-        if book:
-            self._walk.steps = Steps(store, job.secrets, self._admission, job.reach, modes, book, note)
-        self.steps = self._walk.steps
-        if choice and self.steps:
-            from netrake.engine import searches
+        self.steps = Steps(core, modes, book) if book else None
+        self._walk = DownloadWalk(core, self.steps, modes) if modes else Walk(core, self.steps)
+        self._feeder = Feeder(core, modes)
+        self.searches = _searches(core, self.steps, choice, self._feeder) if choice and self.steps else None
+        self._settling = Settling(core, self._walk, self._harvest, self.updating)
+        self._dispatch = Dispatch(core, self._pace, self._settling, memory)
+        self._crew = _crew(job, self._came_back)
+        self._meter = Meter(settings, store, core.frontier, self._pace, self._dispatch.bytes_arriving)
 
-            for origin in (engine.own for engine in choice.engines if engine.own and settings.engine):
-                credentials.trust(origin + "/", site_of(split(origin + "/")[1]), None, False)  # the user named it
-            feed = self._feeder.feed_result if follow else None
-            self.searches = searches.Searches(store, self.steps, settings, choice, feed)
-        self._settling = settling = Settling(
-            store, self._frontier, self._admission, self._walk, job.reach, self._harvest, follow, note, self.updating
-        )
-        self._dispatch = Dispatch(
-            settings, store, self._frontier, gate, self._pace, credentials, settling, follow, note, memory
-        )
-        if settings.ray == "no":
-            self._crew = Crew(job.brief, self._came_back)
-        else:
-            from netrake.engine.cluster import Cluster
-
-            self._crew = Cluster(job.brief, self._came_back, settings.ray, settings.workers, note)
-        self._meter = Meter(settings, store, self._frontier, self._pace, self._dispatch.bytes_arriving)
+        self._outcomes: list[Outcome] = []
         self._feeding: Iterator[None] | None = self._feeder.feed()
         self._judging: Iterator[None] | None = None
         self._unhired = spare_cores() if settings.workers is None else settings.workers
         self._usage: deque[tuple[float, float]] = deque(maxlen=4)  # the clock and CPU time at the last ticks
-        self.parked, self.needs = self._dispatch.parked, settling.needs
         self._checkpoints: Checkpoints | None = None
+        self._only_searches = not follow
+        self.parked, self.needs = self._dispatch.parked, self._settling.needs
         self.interrupted = False
         self.paused = False
-        self._only_searches = not follow
 
     def progress(self) -> Progress:
         return self._meter.read(time.monotonic(), len(self._dispatch.flights))
@@ -215,6 +192,22 @@ class Coordinator:
         for site, until in self._store.run("SELECT site, until FROM holds").fetchall():
             pace = self._pace.of(site, now)
             pace.held_until = max(pace.held_until, now + until - clock)
+
+
+def _searches(core: Core, steps: Steps, choice: "Choice", feeder: Feeder) -> "Searches":
+    from netrake.engine.searches import Searches
+
+    for origin in (engine.own for engine in choice.engines if engine.own and core.settings.engine):
+        core.credentials.trust(origin + "/", site_of(split(origin + "/")[1]), None, False)  # the user named it
+    return Searches(core.store, steps, core.settings, choice, feeder.feed_result if core.follow else None)
+
+
+def _crew(job: OpenJob, came_back: Callable[[Outcome], None]) -> Crew:
+    if job.settings.ray == "no":
+        return Crew(job.brief, came_back)
+    from netrake.engine.cluster import Cluster
+
+    return Cluster(job.brief, came_back, job.settings.ray, job.settings.workers, job.folder.note)
 
 
 def _advance(work: Iterator[None]) -> Iterator[None] | None:

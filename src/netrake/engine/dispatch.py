@@ -1,39 +1,33 @@
-"""Every request passes here: limits, robots.txt and pace on the way out; cookies, slowing and retries on the way in."""
+"""Every request passes here: limits, robots.txt and pace on the way out; cookies and slowing down on the way in."""
 
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from itertools import count
 from operator import or_
 from pathlib import Path
-from random import random
 from typing import NamedTuple
 
-from netrake.engine.clearance import Clearance, long_hold
-from netrake.engine.credentials import Credentials
 from netrake.engine.browser_choice import BrowserChoice
-from netrake.engine.frontier import Entry, Frontier, Line
-from netrake.engine.gate import Gate
+from netrake.engine.clearance import Clearance, long_hold
+from netrake.engine.core import Core
+from netrake.engine.frontier import Entry, Line
 from netrake.engine.loop import most_sockets
 from netrake.engine.memory import SiteMemory
 from netrake.engine.messages import Outcome, Purpose, Visit
 from netrake.engine.pace import Pace, SitePace
+from netrake.engine.retries import Retries
 from netrake.engine.settling import Settling
 from netrake.fetch.exchange import ANY_NETWORK, Request
 from netrake.fetch.heads import SLOW_DOWN
 from netrake.job.addresses import Address, State
-from netrake.job.store import Store
-from netrake.reasons import Problem
 from netrake.scope.address import origin_of
 from netrake.scope.ways import TURN, Role, wanted_as
-from netrake.settings import Settings, limit
+from netrake.settings import limit
 from netrake.text import duration
 
 FAILURES_BEFORE_DOUBT = 5  # in a row, before robots.txt is asked whether the whole site is down
-WORTH_A_TRY = 100_000  # bytes; a file that keeps gaining this much is asked for until it is whole
-FREE_LOSSES = 5  # of one address with its actor; after that, the page itself may be what ends them
 MOST_KEPT_ALIVE = 200  # with more sites than this, idle connections would use up the open files
 
 
@@ -45,15 +39,13 @@ class Flight(NamedTuple):
 
 
 class Dispatch:
-    def __init__(
-        self, settings: Settings, store: Store, frontier: Frontier, gate: Gate, pace: Pace, credentials: Credentials,
-        settling: Settling, follow: bool, note: Callable[[str], None], memory: SiteMemory | None,
-    ) -> None:  # fmt: skip
-        self._memory = memory
-        self._settings, self._store, self._frontier, self._gate, self._pace = settings, store, frontier, gate, pace
-        self._credentials, self._settling, self._follow, self._note = credentials, settling, follow, note
-        self._clearance = Clearance(settings, store, frontier, gate, settling, follow, note)
-        self._browser_choice = BrowserChoice(settings, store, gate, credentials, note)
+    def __init__(self, core: Core, pace: Pace, settling: Settling, memory: SiteMemory | None) -> None:
+        self._settings = settings = core.settings
+        self._store, self._frontier, self._gate = core.store, core.frontier, core.gate
+        self._credentials, self._follow, self._note = core.credentials, core.follow, core.note
+        self._pace, self._settling, self._memory = pace, settling, memory
+        self._clearance, self._retries = Clearance(core, settling), Retries(core)
+        self._browser_choice = BrowserChoice(core)
         self.flights: dict[int, Flight] = {}
         self.parked = self._clearance.parked
         self._concurrency = int(min(settings.concurrency, most_sockets()))
@@ -163,32 +155,25 @@ class Dispatch:
                 self._frontier.again(self._files_waiting.popleft())
         if outcome.disk_error:
             raise OSError(*outcome.disk_error)
-        if outcome.lost and entry.losses < FREE_LOSSES:
+        if outcome.lost and self._retries.after_loss(entry):
             if address:
                 self._clearance.landed(entry, visit.purpose, False)
-            entry.losses += 1
-            self._frontier.again(entry, entry.losses * random())  # apart from the others that were lost with it
             return
         if outcome.cookies:
             self._credentials.take_cookies(entry.url, line.site, outcome.cookies)
         if outcome.retry_after and (outcome.location or status in SLOW_DOWN):
-            pace.held_until = max(pace.held_until, now + outcome.retry_after)
-            self._store.run(
-                "INSERT OR REPLACE INTO holds VALUES (?, ?)", (line.site, time.time() + pace.held_until - now)
-            )
+            self._hold(line.site, pace, now + outcome.retry_after, now)
         if status in SLOW_DOWN and problem and problem.retryable:
             if self._pace.slow_down(pace, began, now):
-                self._note(
-                    f"{line.site} answered {status}, so we slow down: next request in "
-                    f"{duration(self._pace.wait(pace, now))}"
-                )
+                wait = duration(self._pace.wait(pace, now))
+                self._note(f"{line.site} answered {status}, so we slow down: next request in {wait}")
         elif status and pace.eased:
             self._pace.recover(pace)
 
         if address is None:
             if self._memory and entry.is_shared:
                 self._memory.keep(entry.url, visit.request.opens, outcome, now)
-            if entry.settle and not (problem and self._retried(entry, problem, self._errand_retries(entry, outcome))):
+            if entry.settle and not self._retries.errand(entry, outcome):
                 entry.settle(entry, outcome)
             return
         to_be_drawn = self._browser_choice.asks_again(entry, visit, outcome)
@@ -197,13 +182,7 @@ class Dispatch:
             self._frontier.again(entry)
             return
         if problem and problem.retryable:
-            line.failing.append(address.id)
-            if (
-                len(set(line.failing[-FAILURES_BEFORE_DOUBT:])) > 1
-                and len(line.failing) % FAILURES_BEFORE_DOUBT == 0
-                and line.site
-            ):
-                self._gate.ask(origin_of(entry.url), visit.request.opens)
+            self._note_failure(entry, address, visit.request.opens)
         elif status:
             line.failing.clear()
             if self._settings.ignore_robots and line.site:
@@ -216,39 +195,29 @@ class Dispatch:
             self._pace.end(flight.pace, now)
 
     def _land(self, entry: Entry, address: Address, visit: Visit, outcome: Outcome) -> None:
-        problem, opens = outcome.problem, visit.request.opens
+        opens = visit.request.opens
         if not outcome.record and not outcome.links and not outcome.file:
             purpose, now_opens = self._wanted(address)
             if purpose is not visit.purpose or (now_opens & ~opens and not outcome.status):
-                return self._frontier.again(entry)  # a better way came while it was in flight
-            if problem and visit.request.method == "HEAD" and outcome.connected and outcome.status not in SLOW_DOWN:
-                entry.method = "GET"  # many servers answer HEAD wrongly
-                return self._frontier.again(entry)
-            if visit.take and _asks_otherwise(entry, visit, outcome):
-                return self._frontier.again(entry)
-            if outcome.gained >= WORTH_A_TRY:
-                entry.tries = 0
-            if problem and self._retried(entry, problem, self._settings.retries):
-                return None
+                self._frontier.again(entry)  # a better way came while it was in flight
+                return
+            if self._retries.address(entry, visit, outcome):
+                return
         self._frontier.finish(entry)
         address.network = outcome.opened(opens)
         self._settling.outcome(address, visit.purpose, outcome, entry.tries)
-        return None
 
-    def _retried(self, entry: Entry, problem: Problem, retries: int) -> bool:
-        # A time-out has already cost a long wait, during which its site was asked nothing else.
-        if not problem.retryable or entry.tries >= (min(retries, 1) if problem.code == "timeout" else retries):
-            return False
-        self._frontier.again(entry, min(0.5 * 2 ** min(entry.tries, 7), 60))
-        entry.tries += 1
-        return True
+    def _hold(self, site: str, pace: SitePace, until: float, now: float) -> None:
+        """Stored too, so that a resumed job keeps to it."""
+        pace.held_until = max(pace.held_until, until)
+        self._store.run("INSERT OR REPLACE INTO holds VALUES (?, ?)", (site, time.time() + pace.held_until - now))
 
-    def _errand_retries(self, entry: Entry, outcome: Outcome) -> int:
-        if self._follow and self._gate.has_answered(entry.origin):
-            return 3 * self._settings.retries  # a site that was up gets half a minute to come back
-        # A long list has sites that take a connection and never answer, and each would hold the job up twice.
-        is_mute = outcome.connected and not outcome.status and outcome.problem and outcome.problem.code == "timeout"
-        return 0 if is_mute or (entry.hasty and not outcome.connected) else self._settings.retries
+    def _note_failure(self, entry: Entry, address: Address, opens: int) -> None:
+        failing = entry.line.failing
+        failing.append(address.id)
+        is_more_than_one = len(set(failing[-FAILURES_BEFORE_DOUBT:])) > 1
+        if is_more_than_one and len(failing) % FAILURES_BEFORE_DOUBT == 0 and entry.line.site:
+            self._gate.ask(origin_of(entry.url), opens)
 
     def _has_slot(self, line: Line) -> bool:
         pace = self._pace.of(line.site, self._now)
@@ -270,16 +239,3 @@ class Dispatch:
 
 _PURPOSES = {role: Purpose[role.name] for role in Role}
 _MAY_BE_FILE = (Purpose.PAGE, Purpose.ROOT, Purpose.FILE)
-
-
-def _asks_otherwise(entry: Entry, visit: Visit, outcome: Outcome) -> bool:
-    """Change the entry for one more try, if that may help. Each change is made once."""
-    if outcome.ask_as_file and not entry.as_file:
-        entry.as_file = True
-        return True
-    referer = (visit.request.headers or {}).get("Referer")
-    foreign = referer and origin_of(referer) != origin_of(entry.url)
-    if outcome.status == 403 and foreign and not entry.without_referer and outcome.problem:
-        entry.without_referer = outcome.problem.code != "blocked"  # a host that refuses to be linked from elsewhere
-        return entry.without_referer
-    return False

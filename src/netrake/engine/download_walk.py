@@ -1,29 +1,26 @@
 """The walk of a download: from a page's stored finds to its files and further pages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from math import inf
 
 from msgspec.structs import replace
 
-from netrake.engine.admission import Admission
+from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
+from netrake.engine.steps import Steps
 from netrake.engine.walk import MOST_REMEMBERED, SLICE, Walk
 from netrake.job.addresses import Address
 from netrake.job.packing import unpack_finds
-from netrake.job.store import Store
 from netrake.read.finds.values import Find, Finds, Mark
-from netrake.scope.reach import Reach, Refusal
+from netrake.scope.reach import Refusal
 from netrake.scope.ways import Role, Way, Zone
 
 
 class DownloadWalk(Walk):
-    def __init__(
-        self, store: Store, admission: Admission, reach: Reach, sitemaps_of: Callable[[str], list[str] | None],
-        modes: Modes, note: Callable[[str], None],
-    ) -> None:  # fmt: skip
-        super().__init__(store, admission, reach, sitemaps_of)
-        self._modes, self._note = modes, note
+    def __init__(self, core: Core, steps: Steps | None, modes: Modes) -> None:
+        super().__init__(core, steps)
+        self._modes, self._note = modes, core.note
         self._offered: dict[tuple[str, Zone | str], tuple[int, int]] = {}  # the best steps and place of each verdict
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
@@ -65,9 +62,14 @@ class DownloadWalk(Walk):
         return replace(way, zone=replace(way.zone, mode=mode))
 
     def _offer(
-        self, page: Address, way: Way, batch: list[tuple[Find, Way | Refusal | None]], nofollow: bool,
-        trap: str | None, outline: int,
-    ) -> bool:  # fmt: skip
+        self,
+        page: Address,
+        way: Way,
+        batch: list[tuple[Find, Way | Refusal | None]],
+        nofollow: bool,
+        trap: str | None,
+        outline: int,
+    ) -> bool:
         """Whether the page gave a file, or led on to the pages of a gallery or thread."""
         links = [find.url for find, verdict in batch if verdict is None]
         pages = [find.url for find, verdict in batch if isinstance(verdict, Way) and verdict.zone.role is Role.PAGE]
@@ -75,6 +77,7 @@ class DownloadWalk(Walk):
         closed = nofollow and not self._settings.ignore_robots  # what a page shows is not a link to follow
         fresh: dict[str, tuple[str, Way | Refusal]] = {}
         leads = False
+        name: tuple[str, Zone | str]
         for find, verdict in batch:
             if verdict is None:
                 continue
@@ -87,7 +90,7 @@ class DownloadWalk(Walk):
                 )
                 name, rank = (find.url, verdict.zone), (verdict.steps, verdict.place)
             else:
-                name, rank = (find.url, verdict.reason), (0, 0)  # type: ignore[assignment]
+                name, rank = (find.url, verdict.reason), (0, 0)
             if rank < self._offered.get(name, (inf, inf)):
                 self._offered[name] = rank
                 key = self._reach.key(find.url)

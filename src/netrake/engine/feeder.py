@@ -4,23 +4,20 @@ Feeding a line twice changes nothing, so a run may be killed at any line.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from netrake.engine.admission import Admission
-from netrake.engine.credentials import Credentials
-from netrake.engine.folders import Folders
+from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
+from netrake.engine.folders import Folders
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
 from netrake.job.addresses import BARE, Address
 from netrake.job.database import fact, set_fact
-from netrake.job.folder import Folder
-from netrake.job.store import Store
 from netrake.scope.address import credentials_in, name_of, parse_typed, site_of, split, without_credentials
 from netrake.scope.kinds import is_file
-from netrake.scope.reach import Reach, Refusal
+from netrake.scope.reach import Refusal
 from netrake.sources import ranges
 
 if TYPE_CHECKING:
@@ -33,17 +30,16 @@ _ADD_INPUT = (
 
 
 class Feeder:
-    def __init__(
-        self, store: Store, admission: Admission, reach: Reach, modes: Modes | None, credentials: Credentials,
-        folder: Folder,
-    ) -> None:  # fmt: skip
-        self._store, self._admission, self._reach = store, admission, reach
-        self._credentials, self._folder = credentials, folder
-        self._folders = Folders(store, admission, reach, modes, folder.path, self._add_page_of_folder)
-        self._settings = reach.settings
+    def __init__(self, core: Core, modes: Modes | None) -> None:
+        self._store = store = core.store
+        self._settings, self._admission, self._reach = core.settings, core.admission, core.reach
+        self._credentials, self._folder = core.credentials, core.folder
+        self._folders = Folders(core, modes, self._add_page_of_folder)
         self._shown: dict[str, str] = fact(store.db, "shown", {})  # where the user ended up, by source
         self._source, self._done = fact(store.db, "fed", (0, 0))
-        self._left_out: list[object] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
+        count, *lines = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
+        self._left_out: int = count
+        self._first_left_out: list[str] = lines
         # A list's lines and a folder's files all get their rows, even those that a limit leaves unread.
         self.has_only_addresses = not self._settings.lists and not any(map(self._is_local, self._settings.sources))
 
@@ -66,14 +62,14 @@ class Feeder:
     def feed_result(self, search: int, words: str, hit: "Hit", opens: int) -> None:
         """The user did not choose it, so it gets none of their headers and opens only what its engine does."""
         cells = {"input": hit.url, "keyword": words, "engines": ", ".join(hit.engines), "rank": str(hit.rank)}
-        set_fact(self._store.db, "columns", list(dict.fromkeys([*fact(self._store.db, "columns", []), *cells])))
+        self._add_columns(cells)
         address = self._offer_root(self._reach.start(hit.url), False, hit.url, True, opens)
         self._store.run(_ADD_INPUT, (-1 - search, hit.url, hit.url, json.dumps(cells), None, address.id, None))
 
     def save(self) -> None:
         """Note how far the feeding is, in the transaction that holds what it fed."""
         set_fact(self._store.db, "fed", (self._source, self._done))
-        set_fact(self._store.db, "left_out", self._left_out)
+        set_fact(self._store.db, "left_out", [self._left_out, *self._first_left_out])
 
     def _is_local(self, text: str) -> bool:
         return text.startswith("file:") and not self._settings.untrusted_sources
@@ -82,9 +78,7 @@ class Feeder:
         from netrake.sources.lists import AddressList
 
         listed = AddressList(self._folder.list_copy(number), self._settings.lists[number], self._settings.column)
-        set_fact(
-            self._store.db, "columns", list(dict.fromkeys([*fact(self._store.db, "columns", []), *listed.columns]))
-        )
+        self._add_columns(listed.columns)
         for index, line in enumerate(listed):
             if index >= self._done:
                 if line.left_out:
@@ -96,10 +90,14 @@ class Feeder:
                 self._done += 1
             yield
 
+    def _add_columns(self, names: Iterable[str]) -> None:
+        db = self._store.db
+        set_fact(db, "columns", list(dict.fromkeys([*fact(db, "columns", []), *names])))
+
     def _leave_out(self, number: int, text: str) -> None:
-        count, *shown = self._left_out
-        assert isinstance(count, int)
-        self._left_out = [count + 1, *[*shown, f"line {number}: {without_credentials(text)[:80]}"][:SHOWN_LINES]]
+        self._left_out += 1
+        if len(self._first_left_out) < SHOWN_LINES:
+            self._first_left_out.append(f"line {number}: {without_credentials(text)[:80]}")
 
     def _feed_source(self, text: str) -> None:
         ended = self._shown.get(text)

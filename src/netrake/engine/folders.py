@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from netrake.engine.admission import Admission
+from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
 from netrake.fetch.local import media_type_of, path_of
 from netrake.files.facts import Facts
@@ -12,23 +12,20 @@ from netrake.files.names import safe_part
 from netrake.files.sniff import kind_by_ending
 from netrake.job.addresses import Address
 from netrake.job.changes import rounds
-from netrake.job.store import Store, Taken
+from netrake.job.store import Taken
 from netrake.reasons import Problem
 from netrake.scope.address import split
 from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS
-from netrake.scope.reach import Reach, Refusal
+from netrake.scope.reach import Refusal
 from netrake.scope.ways import Area, Role, Way, Zone
 from netrake.settings import limit
 from netrake.sources.folders import Listing, walk_folder
 
 
 class Folders:
-    def __init__(
-        self, store: Store, admission: Admission, reach: Reach, modes: Modes | None, job: Path,
-        add_input: Callable[[Address], None],
-    ) -> None:  # fmt: skip
-        self._store, self._admission, self._reach, self._modes = store, admission, reach, modes
-        self._settings, self._job, self._add_input = reach.settings, job.resolve(), add_input
+    def __init__(self, core: Core, modes: Modes | None, add_input: Callable[[Address], None]) -> None:
+        self._store, self._admission, self._reach, self._modes = core.store, core.admission, core.reach, modes
+        self._settings, self._job, self._add_input = core.settings, core.folder.path.resolve(), add_input
         self._kinds: dict[str, tuple[str, str]] = {}  # kind and media type, by ending
 
     def feed(self, root: str) -> Iterator[None]:

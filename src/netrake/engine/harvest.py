@@ -1,7 +1,7 @@
 """The coordinator's side of a download: what a visit is told about a file, and what becomes of one that it took."""
 
-from netrake.engine.frontier import Entry
 from netrake.engine.download_modes import LEAST_IN_FORUM, Modes
+from netrake.engine.frontier import Entry
 from netrake.engine.messages import Purpose, Take
 from netrake.engine.updating import Updating
 from netrake.fetch.local import media_type_of, path_of

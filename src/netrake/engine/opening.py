@@ -1,27 +1,25 @@
 """From a command to a locked job that is ready to run: a new one, the same one again, or one resumed."""
 
-import hashlib
 import json
 import re
 import shutil
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
-from netrake.engine.checks import check, check_columns
-from netrake.engine.credentials import Credentials
+from netrake.engine.checks import check
 from netrake.engine.identity import as_json, changed_job, check_resumable, command_of, continued, has_edited_lists
 from netrake.engine.messages import Brief
+from netrake.engine.opening_lists import scratch, take_lists
+from netrake.engine.opening_secrets import keep_logins, keep_secrets, read_cookies
 from netrake.engine.shelf import Shelf, shelf_for
-from netrake.engine.window import pages_to_show, show_pages
-from netrake.engine.sign_ins import ask_again, count_sign_in
+from netrake.engine.sign_ins import ask_again
 from netrake.engine.updating import begin_update
+from netrake.engine.window import pages_to_show, show_pages
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
 from netrake.job.addresses import State
@@ -32,14 +30,12 @@ from netrake.job.flat import reading_of
 from netrake.job.folder import Folder, replacing
 from netrake.job.secrets import Secrets
 from netrake.job.store import Store
-from netrake.scope.address import credentials_in, parse_typed, without_credentials
+from netrake.scope.address import without_credentials
 from netrake.scope.reach import Reach
 from netrake.settings import FILES, REACH, SEARCH, Settings, checked, names_in
-from netrake.sources import ranges
 from netrake.sources.given import settled
 
 _WALK = [*names_in(REACH, FILES, SEARCH), "accept", "sitemap", "ignore_robots", "allow_private"]
-_SECRET = ("header", "proxy")
 
 
 @dataclass
@@ -67,13 +63,13 @@ def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> 
     settings = Settings(**{**values, "sources": sources})
     check(settings)
     shelf_for(settings)
-    cookies = _read_cookies(settings)
+    cookies = read_cookies(settings)
     with ExitStack() as stack:
-        lists = _take_lists(settings, stack)
+        lists = take_lists(settings, stack)
         folder = _make_folder(settings, temporary, stack)
         store, secrets = _hold(folder, stack)
         settings = _begin_or_continue(folder, store, settings, lists)
-        _keep_logins(store, secrets, typed)
+        keep_logins(store, secrets, typed)
         if is_due_for_update(store.db):
             _update(store, settings)
         job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
@@ -103,7 +99,7 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
         signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
         yield _ready(
-            folder, settings, store, secrets, {} if is_gone else _read_cookies(settings), retry_failed, signs_in
+            folder, settings, store, secrets, {} if is_gone else read_cookies(settings), retry_failed, signs_in
         )
 
 
@@ -112,12 +108,8 @@ def _update(store: Store, settings: Settings) -> None:
     set_fact(store.db, "done", False)
 
 
-def _scratch(stack: ExitStack) -> Path:
-    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="netrake-")))
-
-
 def _make_folder(settings: Settings, temporary: bool, stack: ExitStack) -> Folder:
-    name = settings.output or (_scratch(stack) / "job" if temporary else default_name(settings))
+    name = settings.output or (scratch(stack) / "job" if temporary else default_name(settings))
     folder = Folder(Path(name).absolute())
     if folder.path.is_file() or folder.path.name.lower().endswith(FORMATS):
         raise UsageError(
@@ -153,14 +145,6 @@ def _came_to_nothing(store: Store) -> bool:
     return fact(store.db, "done", False) and not store.run(f"SELECT 1 FROM {table} LIMIT 1").fetchone()
 
 
-def _keep_logins(store: Store, secrets: Secrets, typed: Iterable[str]) -> None:
-    for text in typed:
-        if (login := credentials_in(text)) and not text.startswith("file:"):
-            with suppress(ValueError):  # the feeder reports an unusable address
-                Credentials.keep_login(secrets, parse_typed(next(ranges.expand(text)))[0], login)
-                count_sign_in(store.db)
-
-
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
     stack.enter_context(folder.locked())
     db = stack.enter_context(closing(connect(folder.database, create=True)))
@@ -188,7 +172,7 @@ def _ready(
         done = False
 
     sign_ins = fact(db, "signed_in", 0)
-    _keep_secrets(settings, store, secrets, cookies)
+    keep_secrets(settings, store, secrets, cookies)
     is_needed = fact(db, "needs") and fact(db, "signed_in", 0) == sign_ins
     if (signs_in or is_needed or not (done or fact(db, "fed"))) and (pages := pages_to_show(settings, shelf.book)):
         show_pages(pages, settings, brief, db, secrets)
@@ -204,63 +188,6 @@ def _ready(
     store.commit()
     reach, brief = Reach(settings, bool(signed_in)), structs.replace(brief, signed_in=bool(signed_in))
     return OpenJob(folder, settings, store, secrets, reach, brief, last_written, done, shelf)
-
-
-def _keep_secrets(settings: Settings, store: Store, secrets: Secrets, cookies: dict[str, bytes]) -> None:
-    """A sign-in that the job has had before is not taken again, as the site may have renewed its cookies since."""
-    kept = {name: value for name in _SECRET if (value := getattr(settings, name))}
-    had = json.loads(secrets.get("settings") or "{}").get("header", [])
-    secrets.put("settings", json.dumps(kept).encode() if kept else None)
-    fresh = [line.lower() for line in settings.header if line not in had or not fact(store.db, "signed_in")]
-    if any(line.startswith("cookie") for line in fresh):  # the site's own values would overrule it
-        for (site,) in store.run("SELECT DISTINCT site FROM given").fetchall():
-            secrets.put(f"cookies {site}", None)
-        secrets.put("cookies.txt", None)
-    digest = hashlib.sha256(b"".join(cookies.values())).digest()
-    if cookies and (digest != secrets.get("cookies.txt") or not fact(store.db, "signed_in")):
-        secrets.put("cookies.txt", digest)
-        for site, jar in cookies.items():
-            secrets.put(f"cookies {site}", jar)
-        count_sign_in(store.db)
-    elif any(line.startswith(("cookie", "authorization")) for line in fresh):
-        count_sign_in(store.db)
-
-
-def _take_lists(settings: Settings, stack: ExitStack) -> list[Path]:
-    """Files that hold the lists, checked."""
-    paths, columns = [], []
-    for name in settings.lists:
-        from netrake.sources.lists import AddressList
-
-        paths.append(_rereadable(name, stack))
-        columns += AddressList(paths[-1], name, settings.column).columns
-    if (settings.table or "").lower() == "inputs":
-        check_columns(settings, columns)
-    return paths
-
-
-def _rereadable(name: str, stack: ExitStack) -> Path:
-    """A file that holds the list and can be read more than once, which stdin and pipes cannot."""
-    path = Path(name)
-    with explained(path):
-        if name != "-" and path.is_file():
-            return path
-        if name != "-" and (path.is_dir() or not path.exists()):
-            raise UsageError(
-                f"There is no file {name}. --from takes a text, CSV or xlsx file of addresses, or - for stdin."
-            )
-        spool = _scratch(stack) / "list"
-        with sys.stdin.buffer if name == "-" else path.open("rb") as source, spool.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        return spool
-
-
-def _read_cookies(settings: Settings) -> dict[str, bytes]:
-    if not settings.cookies:
-        return {}
-    from netrake.fetch.cookies import read_cookies_file
-
-    return {site: jar.dump() for site, jar in read_cookies_file(Path(settings.cookies)).items()}
 
 
 def default_name(settings: Settings) -> str:

@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from netrake.engine.messages import Brief, Downloading, Outcome, Take, Visit
-from netrake.engine.visit_file import Taker
 from netrake.engine.visit import Visitor
+from netrake.engine.visit_file import Taker
 from netrake.fetch.browser.finding import find_browser, why_no_browser
 from netrake.fetch.exchange import FetchFailed, Head, Network
 from netrake.files.partial import Partial

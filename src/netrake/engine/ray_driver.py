@@ -18,8 +18,8 @@ import msgspec
 from netrake.engine import ray_start
 from netrake.engine.channel import Channel
 from netrake.engine.cluster_messages import Begin, Done, Failed, Joined, Left, Order
-from netrake.engine.ray_actor import machine
 from netrake.engine.loop import run_loop
+from netrake.engine.ray_actor import machine
 from netrake.errors import JobError
 from netrake.version import VERSION
 
@@ -45,8 +45,8 @@ class Actor:
 
             if version != netrake.version.VERSION:
                 return node, f"has netrake {netrake.version.VERSION}", False, False
-            from netrake.engine.ray_actor import FarVisits
             from netrake.engine.loop import tune_process
+            from netrake.engine.ray_actor import FarVisits
 
             self._visits = FarVisits(brief, home)
         except ImportError as error:

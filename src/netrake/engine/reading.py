@@ -6,8 +6,8 @@ from hashlib import blake2b
 import msgspec
 from isal import isal_zlib
 
-from netrake.engine.visit_update import main_words
 from netrake.engine.messages import Brief, Outcome, Purpose, Visit
+from netrake.engine.visit_update import main_words
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
@@ -31,9 +31,15 @@ LARGEST_ERROR_PAGE = 300_000
 
 
 def read_body(
-    brief: Brief, visit: Visit, outcome: Outcome, head: Head | None, body: bytes, seconds: float,
-    loaded: list[str] | None = None, data: Sequence[bytes] = (),
-) -> None:  # fmt: skip
+    brief: Brief,
+    visit: Visit,
+    outcome: Outcome,
+    head: Head | None,
+    body: bytes,
+    seconds: float,
+    loaded: list[str] | None = None,
+    data: Sequence[bytes] = (),
+) -> None:
     """Fill in the outcome. A local file has no head. A drawn page comes with the media and `data` it `loaded`."""
     url, headers = visit.request.url.partition("#")[0], head.headers if head else {}
     may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from netrake.engine.checks import check
 from netrake.engine.identity import as_json, changed_job
 from netrake.engine.messages import Kept, Outcome, Purpose, Visit
+from netrake.engine.notes import missed_fields
 from netrake.engine.reservations import stored_rules
 from netrake.engine.shelf import book_of
 from netrake.engine.visit_file import WITH_TEXT, read_text
@@ -79,7 +80,7 @@ async def replay(
             result.notes.append(f"Of {counted(answers, 'kept answer')} to a recipe, {changed:,} now read differently.")
         if unchanged:
             result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
-        result.notes += summary.missed_fields(store.db)
+        result.notes += missed_fields(store.db)
         result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason in _BY_READING]
         if export:
             store.db.commit()

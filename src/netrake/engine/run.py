@@ -9,9 +9,10 @@ from math import inf
 
 from netrake.engine.coordinator import Coordinator
 from netrake.engine.memory import SiteMemory
+from netrake.engine.notes import closing_notes, opening_notes
 from netrake.engine.opening import OpenJob
 from netrake.engine.steering import Steering
-from netrake.job import changes, summary, tracking
+from netrake.job import summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
 from netrake.job.endings import CUT_SHORT, note_ending
@@ -19,8 +20,6 @@ from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
 from netrake.job.summary import Summary
 from netrake.settings import described
-from netrake.sources.given import may_be_list
-from netrake.text import counted
 
 GROW_EVERY = 0.2
 TIME_TO_TIDY = 1.0  # seconds after Ctrl-C for the export and the summary
@@ -38,14 +37,7 @@ class Run:
         self._steering = Steering(job, self.coordinator.progress, self.interrupt) if follow else None
         self._grown = 0.0
         self._deadline = inf
-        self.opening_notes = [
-            "Addresses from a list are read alone. Give --depth or --scope to follow their links."
-        ] * (follow and bool(settings.lists) and not settings.download and job.reach.lists_alone and not job.was_done)
-        if follow and settings.search and job.reach.lists_alone and not job.was_done:
-            self.opening_notes.append("Search results are read alone. Give --depth or --scope to follow their links.")
-        self.opening_notes += job.shelf.notes()
-        if any(source.startswith("file:") and may_be_list(source) for source in settings.sources):
-            self.opening_notes.append("A file named as a source is itself taken. For the addresses in it, use --from.")
+        self.opening_notes = list(opening_notes(job, follow))
 
     def interrupt(self) -> None:
         """Stop soon, resumably. Safe in a signal handler and from another thread."""
@@ -53,40 +45,9 @@ class Run:
         self._deadline = min(self._deadline, time.monotonic() + TIME_TO_TIDY)
 
     async def go(self, on_tick: Callable[[], None] = lambda: None) -> Summary:
-        job, started, ending = self.job, time.monotonic(), "finished-before"
-
-        def tick() -> None:
-            if self._growing and time.monotonic() - self._grown > GROW_EVERY:
-                complete = self._growing.grow(0.03)
-                self._grown = time.monotonic() if complete else 0.0
-            if self._steering:
-                self._steering.tick()
-            on_tick()
-
+        job, started = self.job, time.monotonic()
         try:
-            if not job.was_done:
-                waived = [described()[name].flag for name in _JOURNALLED if getattr(job.settings, name)]
-                for line in (
-                    ("update began" if self.coordinator.updating else "run began")
-                    + (f", with {' '.join(waived)}" if waived else ""),
-                    *self.opening_notes,
-                ):
-                    job.folder.note(line)
-                if self._steering:
-                    self._steering.tick()
-                ending = await self.coordinator.run(tick)
-                if ending not in CUT_SHORT and not await self._compared():
-                    ending = "interrupted"
-                set_fact(job.store.db, "done", ending == "done")
-                set_fact(job.store.db, "needs", self.coordinator.needs)
-                job.store.commit()
-            result = Summary(
-                job.folder.name, summary.status_of(job.store.db, False), ending, time.monotonic() - started
-            )
-            result.table, result.size = fact(job.store.db, "reading")["table"], job.store.bytes
-            result.listed, result.has_list = job.settings.list_only, bool(job.settings.lists)
-            result.steps = summary.steps_of(job.store.db)
-            self._add_notes(result)
+            result = self._summary("finished-before" if job.was_done else await self._crawl(on_tick), started)
             if self._export:
                 await self._write_export(self._export, result)
         finally:
@@ -101,6 +62,49 @@ class Run:
         note_ending(job.store.db, result.ending)
         job.store.commit()
         return result
+
+    async def _crawl(self, on_tick: Callable[[], None]) -> str:
+        """Gives the ending."""
+        job = self.job
+
+        def tick() -> None:
+            if self._growing and time.monotonic() - self._grown > GROW_EVERY:
+                complete = self._growing.grow(0.03)
+                self._grown = time.monotonic() if complete else 0.0
+            if self._steering:
+                self._steering.tick()
+            on_tick()
+
+        began = "update began" if self.coordinator.updating else "run began"
+        waived = " ".join(described()[name].flag for name in _JOURNALLED if getattr(job.settings, name))
+        for line in (f"{began}, with {waived}" if waived else began, *self.opening_notes):
+            job.folder.note(line)
+        if self._steering:
+            self._steering.tick()
+        ending = await self.coordinator.run(tick)
+        if ending not in CUT_SHORT and not await self._compared():
+            ending = "interrupted"
+        set_fact(job.store.db, "done", ending == "done")
+        set_fact(job.store.db, "needs", self.coordinator.needs)
+        job.store.commit()
+        return ending
+
+    def _summary(self, ending: str, started: float) -> Summary:
+        job, db = self.job, self.job.store.db
+        return Summary(
+            job.folder.name,
+            summary.status_of(db, False),
+            ending,
+            time.monotonic() - started,
+            notes=list(closing_notes(job, self.coordinator)),
+            table=fact(db, "reading")["table"],
+            size=job.store.bytes,
+            is_update=bool(self.coordinator.updating),
+            has_list=bool(job.settings.lists),
+            listed=job.settings.list_only,
+            steps=summary.steps_of(db),
+            needs=list(dict.fromkeys(self.coordinator.needs.values())),
+        )
 
     async def _compared(self) -> bool:
         """Mark an update's records, all or none. False if the run was interrupted."""
@@ -149,29 +153,6 @@ class Run:
             result.notes.append(
                 f"There was no time to finish {shown(export.path)}. Resuming writes it, and so does `netrake export`."
             )
-
-    def _add_notes(self, result: Summary) -> None:
-        count, *lines = fact(self.job.store.db, "left_out", [0])
-        if count:
-            result.notes.append(f"Left out {counted(count, 'line')} of the list with no address: {'; '.join(lines)}")
-        if self.coordinator.updating:
-            result.is_update = True
-            result.notes += changes.lines(
-                self.job.store.db, "files and pages" if self.job.settings.download else "pages"
-            )
-        result.notes += summary.modes(self.job.store.db) if not self.job.settings.mode else []
-        result.notes += summary.missed_fields(self.job.store.db) if not self.coordinator.interrupted else []
-        if undrawn := fact(self.job.store.db, "undrawn"):
-            count, first, lack = undrawn
-            result.notes.append(f"{counted(count, 'page')} may need a browser, such as {first}, but {lack}.")
-        result.needs = list(dict.fromkeys(self.coordinator.needs.values()))
-        result.notes += self.coordinator.steps.notes() if self.coordinator.steps else ()
-        for search in self.coordinator.searches.finished if self.coordinator.searches else ():
-            result.notes += search.lines()
-        parked = self.coordinator.parked
-        result.notes += [f"{site} is left for a later run: {cause}" for site, cause in list(parked.items())[:5]]
-        if len(parked) > 5:
-            result.notes.append(f"So are {len(parked) - 5:,} more sites; see the journal.")
 
     def _add_reasons(self, result: Summary) -> None:
         db = self.job.store.db

@@ -1,9 +1,6 @@
 """Storing what a visit came to, together with the addresses that it found."""
 
-from collections.abc import Callable
-
-from netrake.engine.admission import Admission
-from netrake.engine.frontier import Frontier
+from netrake.engine.core import Core
 from netrake.engine.harvest import Harvest
 from netrake.engine.messages import Outcome, Purpose
 from netrake.engine.sign_ins import SignIns
@@ -14,11 +11,10 @@ from netrake.fetch.heads import leads_to_sign_in, may_lead_to_sign_in, names_sig
 from netrake.job.addresses import TWIN, Address, State, hops, landing
 from netrake.job.changes import NOT_GONE
 from netrake.job.steps import call_of
-from netrake.job.store import Store, Tallies
+from netrake.job.store import Tallies
 from netrake.reasons import SKIPS, Problem
 from netrake.scope import traps
 from netrake.scope.address import split
-from netrake.scope.reach import Reach
 from netrake.scope.ways import RECIPE, Role, wanted_as
 
 MOST_REDIRECTS = 20  # as in browsers
@@ -28,16 +24,13 @@ _INDEX_PAGES = ("index.html", "index.htm", "index.php")
 
 
 class Settling:
-    def __init__(
-        self, store: Store, frontier: Frontier, admission: Admission, walk: Walk, reach: Reach,
-        harvest: Harvest | None, follow: bool, note: Callable[[str], None], updating: Updating | None,
-    ) -> None:  # fmt: skip
-        self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(store, frontier, self.need)
+    def __init__(self, core: Core, walk: Walk, harvest: Harvest | None, updating: Updating | None) -> None:
+        self.harvest, self.steps, self.sign_ins = harvest, walk.steps, SignIns(core.store, core.frontier, self.need)
         self.updating = updating
         self.needs: dict[str, str] = {}  # what the user must do, by site
         self.halted: set[str] = set()  # the sites that are asked nothing more until then
-        self._store, self._admission, self._walk, self._reach = store, admission, walk, reach
-        self._follow, self._note, self._tallies = follow, note, Tallies(store)
+        self._store, self._admission, self._walk, self._reach = core.store, core.admission, walk, core.reach
+        self._follow, self._note, self._tallies = core.follow, core.note, Tallies(core.store)
 
     def outcome(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
         store = self._store
@@ -69,36 +62,13 @@ class Settling:
                 self._links(address, outcome, outcome.links)
         elif outcome.file and self.harvest:
             self.harvest.keep(address, outcome.file)
-        elif outcome.finds:
-            store.settle(address, State.LISTED)
-            store.add_finds(address, outcome.finds)
-            self._admission.reconsider(address)
-        elif outcome.location:
+        elif outcome.location and not outcome.finds:
             self._redirect(address, purpose, outcome.location, retries)
-        elif outcome.links:
-            store.settle(address, State.LISTED)
-            store.add_links(address, outcome.links, False, None, 0)
-            self._admission.reconsider(address)
-        elif (
-            purpose is Purpose.SITEMAP
-            and self._was_guessed(address)
-            and not (outcome.problem and (outcome.problem.retryable or outcome.problem.code == "too_large"))
-        ):
-            store.settle(address, State.SKIPPED, "no_sitemap")
-        elif outcome.problem and purpose is Purpose.STYLE and not outcome.problem.retryable:
-            store.settle(address, State.SKIPPED, "stylesheet", outcome.problem.message)
-        elif outcome.problem:
-            self.problem(address, outcome.problem, retries)
-        elif purpose is Purpose.SITEMAP:
-            self.problem(address, Problem("bad_answer", "it is not a sitemap or a feed"), retries)
-        elif purpose is Purpose.CHECK:
-            store.settle(address, State.SKIPPED, address.reason, address.detail)
+        elif outcome.finds or outcome.links:
+            self._listing(address, outcome)
         else:
-            store.settle(address, State.SKIPPED, "file", outcome.other)
-        may_be_locked = (
-            self.updating and self._reach.signed_in and may_lead_to_sign_in(address.url, outcome.location or "")
-        )
-        if self.updating and address.state not in (State.READ, State.FILED) and not may_be_locked:
+            self._nothing(address, purpose, outcome, retries)
+        if self.updating and address.state not in (State.READ, State.FILED) and not self._is_locked(address, outcome):
             for other in self.updating.settled(address):
                 self._admission.queue(other)
         if self.sign_ins.refused and address.state in (State.READ, State.FILED):
@@ -147,9 +117,39 @@ class Settling:
         else:
             self.problem(address, problem, 0)
 
+    def _listing(self, address: Address, outcome: Outcome) -> None:
+        """A stylesheet, sitemap or feed: it leads on, but is no page."""
+        self._store.settle(address, State.LISTED)
+        if outcome.finds:
+            self._store.add_finds(address, outcome.finds)
+        elif outcome.links:
+            self._store.add_links(address, outcome.links, False, None, 0)
+        self._admission.reconsider(address)
+
+    def _nothing(self, address: Address, purpose: Purpose, outcome: Outcome, retries: int) -> None:
+        """Whether an answer with nothing to keep is a failure depends on why it was asked for."""
+        store, problem = self._store, outcome.problem
+        may_exist = problem and (problem.retryable or problem.code == "too_large")
+        if purpose is Purpose.SITEMAP and not may_exist and self._was_guessed(address):
+            store.settle(address, State.SKIPPED, "no_sitemap")
+        elif problem and purpose is Purpose.STYLE and not problem.retryable:
+            store.settle(address, State.SKIPPED, "stylesheet", problem.message)
+        elif problem:
+            self.problem(address, problem, retries)
+        elif purpose is Purpose.SITEMAP:
+            self.problem(address, Problem("bad_answer", "it is not a sitemap or a feed"), retries)
+        elif purpose is Purpose.CHECK:
+            store.settle(address, State.SKIPPED, address.reason, address.detail)
+        else:
+            store.settle(address, State.SKIPPED, "file", outcome.other)
+
     def _fail(self, address: Address, problem: Problem, retries: int) -> None:
         self._store.fail(address, problem, retries)
         self._note(f"failed {address.url}: {problem.code}, {problem.message}")
+
+    def _is_locked(self, address: Address, outcome: Outcome) -> bool:
+        """A page that may be behind a lost sign-in is not gone."""
+        return self._reach.signed_in and may_lead_to_sign_in(address.url, outcome.location or "")
 
     def _is_in_the_way(self, form: Address, purpose: Purpose) -> bool:
         if purpose is Purpose.ROOT or not self._follow:
@@ -226,13 +226,8 @@ class Settling:
         loops = known is not None and any(hop.id == address.id for hop in hops(store.db, known))
         redirects = address.redirects + (COST_OF_A_LOOP if loops else 1)
         if redirects > MOST_REDIRECTS:
-            self.problem(
-                address,
-                Problem(
-                    "too_many_redirects", "it redirects in a loop" if loops else f"more than {MOST_REDIRECTS} redirects"
-                ),
-                retries,
-            )
+            said = "it redirects in a loop" if loops else f"more than {MOST_REDIRECTS} redirects"
+            self.problem(address, Problem("too_many_redirects", said), retries)
             return
         to_form = Problem("sign_in_required", f"it redirects to a sign-in form, {url.partition('?')[0]}")
         if purpose is not Purpose.CHECK and leads_to_sign_in(address.url, url):

@@ -1,26 +1,25 @@
 """A recipe's requests as addresses: each call has a row, so it is paced, retried and resumed like any page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import replace
 
-from netrake.engine.admission import Admission
 from netrake.engine.browser_choice import why_not_drawn
+from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
 from netrake.engine.messages import Outcome, StepOrder
 from netrake.errors import NeedsYou, NetrakeError
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.fetch.guard import network_of_name
 from netrake.job.addresses import CALL, Address, State
-from netrake.job.secrets import Secrets
 from netrake.job.steps import call_of, key_of, result_of, store_step
-from netrake.job.store import Store, Tallies
+from netrake.job.store import Tallies
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, Onward, Plan, Secret, StepResult
 from netrake.recipes.needs import require_consent
 from netrake.scope.address import name_of, split
-from netrake.scope.reach import Reach, Refusal
+from netrake.scope.reach import Refusal
 from netrake.scope.ways import HOSTED, RECIPE, SEARCH, TURN, Area, Role, Way, Zone, wanted_as
 
 MOST_RESULT_PAGES = 100
@@ -29,12 +28,9 @@ MOST_RESULT_PAGES = 100
 class Steps:
     """The interpreter is imported only once a recipe is met."""
 
-    def __init__(
-        self, store: Store, secrets: Secrets, admission: Admission, reach: Reach, modes: Modes | None,
-        book: Book, note: Callable[[str], None],
-    ) -> None:  # fmt: skip
-        self._store, self._secrets, self._admission, self._reach = store, secrets, admission, reach
-        self._modes, self._settings, self._note, self.book = modes, reach.settings, note, book
+    def __init__(self, core: Core, modes: Modes | None, book: Book) -> None:
+        self._store, self._secrets, self._admission, self._reach = core.store, core.secrets, core.admission, core.reach
+        self._modes, self._settings, self._note, self.book = modes, core.settings, core.note, book
         self._known: dict[str, Secret] | None = None
 
     @property

@@ -43,9 +43,12 @@ class _Reports:
 
 
 async def records(
-    opening: AbstractContextManager[OpenJob], follow: bool, finished: Callable[[Summary], None],
-    memory: SiteMemory | None = None, watcher: Watcher | None = None,
-) -> AsyncGenerator[list[bytes], None]:  # fmt: skip
+    opening: AbstractContextManager[OpenJob],
+    follow: bool,
+    finished: Callable[[Summary], None],
+    memory: SiteMemory | None = None,
+    watcher: Watcher | None = None,
+) -> AsyncGenerator[list[bytes], None]:
     """Batches of records: a crawl's pages as they are read or, with `follow` off, each source's own in order."""
     with opening as job:
         run, stored, db = Run(job, follow, memory), asyncio.Event(), job.store.db

@@ -8,10 +8,10 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from netrake.engine.visit_update import compare
 from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, Shell, StepOrder, Visit
 from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
 from netrake.engine.visit_file import Taker
+from netrake.engine.visit_update import compare
 from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head, head_of, validators_of

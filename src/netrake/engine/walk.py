@@ -1,20 +1,20 @@
 """From an answered address to the addresses that it leads to, along each way that reached it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import inf
 
 from msgspec.structs import replace
 
-from netrake.engine.admission import Admission
+from netrake.engine.core import Core
 from netrake.engine.steps import Steps
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.job.addresses import BARE, Address, State
 from netrake.job.packing import unpack_links
-from netrake.job.store import Store, Tallies
+from netrake.job.store import Tallies
 from netrake.read.links import resolve
 from netrake.scope import traps
 from netrake.scope.address import origin_of, site_of, split
-from netrake.scope.reach import Reach, Refusal
+from netrake.scope.reach import Refusal
 from netrake.scope.views import other_view
 from netrake.scope.ways import Area, Role, Way, Zone
 
@@ -24,15 +24,13 @@ USUAL_SITEMAP = "/sitemap.xml"
 
 
 class Walk:
-    def __init__(
-        self, store: Store, admission: Admission, reach: Reach, sitemaps_of: Callable[[str], list[str] | None]
-    ) -> None:
-        self._store, self._admission, self._reach, self._sitemaps_of = store, admission, reach, sitemaps_of
-        self._settings, self._tallies = reach.settings, Tallies(store)
+    def __init__(self, core: Core, steps: Steps | None) -> None:
+        self._store, self._admission, self._reach = core.store, core.admission, core.reach
+        self._settings, self._tallies, self._sitemaps_of = core.settings, Tallies(core.store), core.gate.sitemaps_of
+        self.steps = steps
         # The fewest steps at which each link was judged in each zone. Nearly every link stops at this look-up.
         self._judged: dict[Zone, dict[str, int]] = {}
         self._remembered = 0
-        self.steps: Steps | None = None
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
         if len(urls) > SLICE:

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from netrake.errors import NeedsYou, NothingRead
 from netrake.job.addresses import CALL, State
 from netrake.job.database import fact
@@ -19,8 +17,8 @@ from netrake.scope.address import split
 from netrake.text import amount, counted, duration
 
 MOST_GROUPS = 5
-MOST_SAMPLED = 5000  # about as many pages, evenly spread, tell whether a field matches
 MOST_GROUPED = 300_000  # addresses looked at to find the largest groups
+_STOPPED = {"interrupted": "Interrupted", "parked": "Stopped", "needs-you": "Paused"}
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,8 @@ class LeftOut(NamedTuple):
 class Summary:
     job: str  # as typed in a command; empty for a temporary one
     status: Status
-    ending: (
-        str  # done, parked, needs-you, interrupted, finished-before, replayed, or the flag of the limit that was met
-    )
+    # done, parked, needs-you, interrupted, finished-before, replayed, or the flag of the limit that was met
+    ending: str
     seconds: float
     skipped: list[Tally] = field(default_factory=list)
     failed: list[Tally] = field(default_factory=list)
@@ -106,25 +103,8 @@ class Summary:
         return f"No file was taken. {which}: {first.detail or reason.meaning} ({first.reason}).{way_out}"
 
     def lines(self) -> Iterator[str]:
-        status, job = self.status, self.job
-        by_recipe = self.steps is not None and self.table == "files"
-        read = [counted(status.pages, "page")] * bool(status.pages or not by_recipe)
-        read += [counted(self.steps or 0, "recipe step")] * by_recipe
-        counts = f"{' and '.join(read)} read, {status.skipped:,} skipped, {status.failed:,} failed"
-        if self.table == "files":
-            files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
-            counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
-        if self.ending == "finished-before":
-            yield f"{job} is already finished, so nothing was fetched: {counts}. To ask again, use `netrake update`."
-        elif self.ending == "replayed":
-            yield f"Read the kept pages again in {duration(self.seconds)}, with no request: {counts}."
-        elif self.ending == "done":
-            yield f"Done in {duration(self.seconds)}: {counts}."
-        else:
-            how = {"interrupted": "Interrupted", "parked": "Stopped", "needs-you": "Paused"}.get(
-                self.ending, f"Stopped at {self.ending}"
-            )
-            yield f"{how} after {duration(self.seconds)}: {counts}, {status.queued:,} still queued."
+        job = self.job
+        yield self._headline()
         for heading, tallies in (("Failed", self.failed), ("Skipped", self.skipped)):
             if tallies:
                 yield f"{heading}:"
@@ -140,11 +120,29 @@ class Summary:
         for group in self.left_out:
             yield f"  {group.addresses:>7,}  {group.where}  take with {group.flags}"
         yield from self.notes
-        if job and status.files and not self.listed:
+        if job and self.status.files and not self.listed:
             yield f"The files are in {job}/files."
         if self.exported:
             yield from export_lines(self.exported)
         yield from self._next_steps() if job else ()
+
+    def _headline(self) -> str:
+        status, job, took = self.status, self.job, duration(self.seconds)
+        by_recipe = self.steps is not None and self.table == "files"
+        read = [counted(status.pages, "page")] * bool(status.pages or not by_recipe)
+        read += [counted(self.steps or 0, "recipe step")] * by_recipe
+        counts = f"{' and '.join(read)} read, {status.skipped:,} skipped, {status.failed:,} failed"
+        if self.table == "files":
+            files = f"{counted(status.files, 'file')} {'listed' if self.listed else 'taken'}"
+            counts = f"{files}{f' ({amount(self.size)})' * bool(self.size)}, {counts}"
+        if self.ending == "finished-before":
+            return f"{job} is already finished, so nothing was fetched: {counts}. To ask again, use `netrake update`."
+        if self.ending == "replayed":
+            return f"Read the kept pages again in {took}, with no request: {counts}."
+        if self.ending == "done":
+            return f"Done in {took}: {counts}."
+        how = _STOPPED.get(self.ending, f"Stopped at {self.ending}")
+        return f"{how} after {took}: {counts}, {status.queued:,} still queued."
 
     def _next_steps(self) -> Iterator[str]:
         job, steps = self.job, []
@@ -192,9 +190,12 @@ def status_of(db: sqlite3.Connection, running: bool) -> Status:
     counts = fact(db, "counts", [0] * len(State))
     return Status(
         "running" if running else "done" if fact(db, "done") else "needs-you" if fact(db, "needs") else "stopped",
-        counts[State.READ], fact(db, "files", [0])[0], counts[State.SKIPPED], counts[State.FAILED],
+        counts[State.READ],
+        fact(db, "files", [0])[0],
+        counts[State.SKIPPED],
+        counts[State.FAILED],
         counts[State.QUEUED] + counts[State.PARKED],
-    )  # fmt: skip
+    )
 
 
 def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
@@ -207,37 +208,6 @@ def steps_of(db: sqlite3.Connection) -> int | None:
     sql = f"SELECT sum(state = ? AND status NOT NULL) FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~'"
     steps: int | None = db.execute(sql, (int(State.LISTED),)).fetchone()[0]
     return steps
-
-
-def modes(db: sqlite3.Connection) -> list[str]:
-    """A line on the modes that a download chose for its roots."""
-    sql = "SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'"
-    chosen = [row for row in db.execute(sql) if not row[0].startswith("recipe ")]
-    said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
-    return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
-
-
-def missed_fields(db: sqlite3.Connection) -> list[str]:
-    """A line for each of the user's fields that matched nothing on most pages, or in most rows."""
-    reading, found, total = fact(db, "reading", {}), Counter[str](), 0
-    names = reading.get("fields") or reading.get("row_fields")
-    if not names:
-        return []
-    sql = "SELECT CAST(record AS BLOB) FROM pages WHERE seq % max(1, (SELECT max(seq) FROM pages) / ?) = 0"
-    for (record,) in db.execute(sql, (MOST_SAMPLED,)):
-        page = msgspec.json.decode(record)
-        rows = [page.get("fields", {})]
-        if "row_fields" in reading:
-            own = (row["fields"] for row in page.get("records", ()))
-            rows = [{name: field["value"] for name, field in row.items() if field["source"] == "fields"} for row in own]
-        for row in filter(None, rows):
-            total += 1
-            found.update(name for name, value in row.items() if value is not None)
-    if not total and "row_fields" in reading and status_of(db, False).pages:
-        return ["No page had a row with any of the fields. Check the selector for `rows`."]
-    where = "in {:,} of {:,} rows" if "row_fields" in reading else "on {:,} of {:,} pages"
-    missed = {name: where.format(total - found[name], total) for name in names if 2 * found[name] < total}
-    return [f"The field '{name}' matched nothing {count}. Check its selector." for name, count in missed.items()]
 
 
 def left_out(db: sqlite3.Connection) -> list[LeftOut]:
