@@ -117,7 +117,7 @@ def test_the_readme_lists_every_page():
 def test_every_table_and_column_is_described():
     stored, exported = (set(re.findall(r"`([\w.]+)`", prose(f"docs/{name}.md"))) for name in ("job-format", "tables"))
     with closing(blank()) as db:
-        sql = "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"
+        sql = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
         assert {name for row in db.execute(sql) if row[0] != "sqlite_sequence" for name in row} <= stored
         assert {*TABLES, *(column for table in TABLES.values() for column in table.columns(db))} <= exported
 

@@ -38,7 +38,8 @@ class Credentials:
     def trust(self, url: str, site: str, login: str | None, bare: bool) -> None:
         """The user named this address, so their headers are for its site."""
         scheme, host, _ = split(url)
-        sql = "INSERT INTO given VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET secure = min(secure, excluded.secure)"
+        sql = """INSERT INTO given VALUES (?, ?, ?)
+            ON CONFLICT (site, host) DO UPDATE SET secure = min(secure, excluded.secure)"""
         self._store.run(sql, (site, host.removeprefix("www."), int(scheme == "https" and not bare)))
         if login:
             self.keep_login(self._secrets, url, login)

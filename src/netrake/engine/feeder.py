@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from netrake.recipes.fusion import Hit
 
 SHOWN_LINES = 3
-_ADD_INPUT = (
-    "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET address = excluded.address"
-)
+_ADD_INPUT = """INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (source, place) DO UPDATE SET address = excluded.address"""
 
 
 class Feeder:

@@ -39,7 +39,8 @@ def begin_update(store: Store, key: str | None) -> None:
     db.execute(
         f"""UPDATE addresses SET state = {State.SKIPPED:d}, reason = 'unreached', detail = NULL, status = NULL,
         target = NULL, ways = ?1 WHERE NOT {_IS_SPENT}
-        AND iif(ways = ?1, state != {State.SKIPPED:d} OR {_IS_CALL}, {_IS_FOUND_ANEW} AND {_IS_ASKED_AGAIN})""",
+        AND CASE WHEN ways = ?1 THEN state != {State.SKIPPED:d} OR {_IS_CALL}
+            ELSE {_IS_FOUND_ANEW} AND {_IS_ASKED_AGAIN} END""",
         (pack_ways([]),),
     )
     db.execute(

@@ -15,6 +15,7 @@ from isal import isal_zlib
 from netrake.errors import JobError
 
 FORMAT = 1
+OLDEST_SQLITE = (3, 26)  # Python on Linux uses the system's, and this is that of RHEL 8
 APPLICATION_ID = int.from_bytes(b"NRAK")
 # From a stored value that SQLite cannot check. isal's stubs declare its error as an instance.
 _GARBLED = (msgspec.DecodeError, json.JSONDecodeError, cast(type[Exception], isal_zlib.error))
@@ -22,11 +23,16 @@ _GARBLED = (msgspec.DecodeError, json.JSONDecodeError, cast(type[Exception], isa
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
     """A connection with no implicit transactions. Only the holder of the job's lock may `create`."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise JobError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and netrake needs {'.'.join(map(str, OLDEST_SQLITE))} "
+            "or later. Use a Python that has its own, as those of conda and uv do."
+        )
     db = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}", uri=True, isolation_level=None, timeout=20
     )
     try:
-        if create and not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+        if create and not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             db.executescript(
                 f"""PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_schema()}
                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"""

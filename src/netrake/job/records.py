@@ -28,7 +28,8 @@ def page_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterat
 def input_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterator[tuple[int, bytes | None]]:
     """`input_line` for each of the user's addresses in order, less repeats and a list's lines that hold none."""
     sql = """SELECT id, text, address, error FROM inputs AS i WHERE id > ?
-        AND iif(address IS NULL, cells IS NULL, id = (SELECT min(id) FROM inputs WHERE address = i.address))
+        AND CASE WHEN address IS NULL THEN cells IS NULL
+            ELSE id = (SELECT min(id) FROM inputs WHERE address = i.address) END
         ORDER BY id LIMIT ?"""
     for number, *row in db.execute(sql, (after, most)).fetchall():
         yield number, input_line(db, *row)

@@ -189,7 +189,7 @@ class Store:
         self.counts[:] = [counts.get(state, 0) for state in State]
 
     def clear(self) -> None:
-        for (table,) in self.run("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+        for (table,) in self.run("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             self.run(f"DELETE FROM {table}")
         self.counts, self.files, self.bytes = [0] * len(State), 0, 0
 
@@ -222,7 +222,7 @@ class Tallies:
         self._run = store.run
 
     def add(self, name: str) -> int:
-        self._run("INSERT INTO tallies VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", (name,))
+        self._run("INSERT INTO tallies VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = value + 1", (name,))
         return self.get(name) or 0
 
     def lowest(self, name: str, value: int | None = None) -> int | None:

@@ -120,7 +120,7 @@ _FILES = {
     "url": "coalesce((SELECT url FROM addresses WHERE id = a.asked), a.url)", "root": _ROOT,
     "page": f"coalesce(page, {_PAGE})",
     **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
-    "landed": "iif(a.asked, a.url, NULL)",
+    "landed": "CASE WHEN a.asked THEN a.url END",
     "change": "(SELECT change FROM marks WHERE address = a.id)",
     "keyword": _RESULT.format("keyword"), "engines": _RESULT.format(_ENGINES), "rank": _RESULT.format("rank"),
     "title": "title", "markdown": "markdown", "note": "note",
