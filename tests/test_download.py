@@ -67,6 +67,12 @@ def test_the_page_is_sent_as_referer(take):
     assert list(saved(take({"/set/": showing("/pic.png"), "/pic.png": guarded}, "/set/")[0])) == ["pic.png"]
 
 
+def test_another_origin_of_the_same_site_learns_no_path(take):
+    with Site({"/p.png": picture(1)}) as other:
+        _, site = take({"/set/secret": showing(other.url("/p.png"))}, "/set/secret", ignore_robots=True)
+    assert [request.headers.get("referer") for request in other.log] == [site.url("/")]
+
+
 def test_another_site_learns_only_the_origin_and_is_asked_again_without_it(take):
     with Site(lambda r: Answer(status=403) if "referer" in r.headers else picture(1), "127.0.0.2") as host:
         job, site = take({"/set/secret": showing(host.url("/p.png"))}, "/set/secret", ignore_robots=True)

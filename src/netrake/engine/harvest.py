@@ -12,7 +12,7 @@ from netrake.job.addresses import Address, State
 from netrake.job.filing import Filing
 from netrake.job.folder import Folder
 from netrake.job.store import Store, Taken
-from netrake.scope.address import site_of, split
+from netrake.scope.address import origin_of, split, without_credentials
 from netrake.scope.ways import Role, Way
 
 
@@ -32,16 +32,17 @@ class Harvest:
         return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain, way.name)
 
     def referer(self, entry: Entry, address: Address) -> str | None:
-        """As browsers send it: another site learns the origin alone, and plain http learns nothing of https."""
+        """As browsers send it: another origin learns the origin alone, and plain http learns nothing of https."""
         asked = address.asked or address.id
         sql = "SELECT coalesce((SELECT url FROM addresses WHERE id = ?), (SELECT page FROM inputs WHERE address = ?))"
         page = _as_file(address).page or self._store.run(sql, (address.parent, asked)).fetchone()[0]
         if entry.without_referer or not page or not page.isascii() or not page.isprintable():
             return None
-        scheme, host, _ = split(page)
+        scheme = split(page)[0]
         if scheme == "file" or (scheme == "https" and entry.url.startswith("http:")):
             return None
-        return str(page) if site_of(host) == address.site else f"{scheme}://{host}/"
+        page = without_credentials(page).partition("#")[0]  # RFC 9110 section 10.1.3
+        return page if origin_of(page) == origin_of(entry.url) else f"{origin_of(page)}/"
 
     def needs_no_request(self, address: Address, purpose: Purpose) -> bool:
         """With --list-only, an address may tell all that the filters ask."""
