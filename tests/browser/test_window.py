@@ -101,6 +101,21 @@ def test_ctrl_c_closes_the_window(screen, tmp_path):
     wait_for(lambda: all(map(has_ended, started)))
 
 
+@pytest.mark.parametrize("call", ["crawl.run()", "list(crawl)", "asyncio.run(crawl.run_async())"])
+def test_ctrl_c_closes_the_window_of_a_python_call(screen, tmp_path, call):
+    with Site({"/": CORNER}) as site:
+        script = f"import asyncio, netrake\ncrawl = netrake.crawl({site.url()!r}, sign_in=True, output='job')\n{call}"
+        with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+            try:
+                wait_for(lambda: corner(site, "/"))
+                started = descendants(process.pid)
+                process.send_signal(signal.SIGINT)  # to Python alone, as a notebook sends it
+                assert process.communicate(timeout=30)[1].endswith(b"KeyboardInterrupt\n")
+            finally:
+                process.kill()
+    wait_for(lambda: all(map(has_ended, started)))
+
+
 @pytest.mark.parametrize("display", ["", os.devnull], ids=["unset", "dead"])
 def test_with_no_screen_the_way_out_is_a_cookies_file(needs, tmp_path, display):
     env = os.environ | {"DISPLAY": display, "WAYLAND_DISPLAY": ""}

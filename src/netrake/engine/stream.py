@@ -5,7 +5,8 @@ import sys
 import threading
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
-from contextlib import AbstractContextManager
+from concurrent import futures
+from contextlib import AbstractContextManager, suppress
 from math import inf
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from netrake.job.summary import Summary
 BATCH = 200
 MOST_AHEAD = 1000  # pages fetched beyond those that the caller has taken
 REPORT_EVERY = 0.2
+LOOK_EVERY = 0.1
 T = TypeVar("T")
 Watcher = Callable[[Progress], object]
 
@@ -126,7 +128,7 @@ def completed(work: Awaitable[T]) -> T:
 def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
     """Run on a loop in another thread, so that it works in a notebook and goes on while the caller is busy."""
     loop = new_loop()
-    thread = threading.Thread(target=loop.run_forever, name="netrake", daemon=True)
+    thread = _LoopThread(target=loop.run_forever, name="netrake", daemon=True)
     thread.start()
     pulling: list[asyncio.Task[T | None]] = []
 
@@ -142,9 +144,10 @@ def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
         await loop.shutdown_default_executor()
 
     try:
-        while (item := asyncio.run_coroutine_threadsafe(pull(), loop).result()) is not None:
+        while (item := _awaited(asyncio.run_coroutine_threadsafe(pull(), loop))) is not None:
             yield item
     finally:
+        thread.is_closing = True
         if not sys.is_finalizing():  # by then the thread no longer runs, and the job is as safe as after a kill
             try:
                 asyncio.run_coroutine_threadsafe(close(), loop).result()
@@ -152,3 +155,22 @@ def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
                 loop.call_soon_threadsafe(loop.stop)
                 thread.join()
                 loop.close()
+
+
+class _LoopThread(threading.Thread):
+    is_closing = False
+
+
+def _awaited(future: futures.Future[T]) -> T:
+    """The caller may itself be on a loop, as one that opens a job is while the sign-in window waits.
+
+    That loop cannot deliver a cancellation until this returns, so it is looked for here.
+    """
+    thread, task = threading.current_thread(), None
+    with suppress(RuntimeError):  # it is on no loop
+        task = asyncio.current_task()
+    before = task.cancelling() if task else 0
+    while not futures.wait([future], LOOK_EVERY).done:
+        if (task and task.cancelling() > before) or (isinstance(thread, _LoopThread) and thread.is_closing):
+            raise asyncio.CancelledError
+    return future.result()
