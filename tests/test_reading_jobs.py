@@ -10,7 +10,9 @@ from helpers import command, crawled, read_table, refusal
 from server import Site, page
 
 import netrake
+from netrake.cli.commands import netrake as commands
 from netrake.engine import replay
+from netrake.errors import Stopped
 from netrake.job.folder import Folder
 
 GOODS = {"Steel kettle": "19.90", "Clay teapot": "24.00", "Glass jug": "8.50", "Oak tray": "31.25"}
@@ -150,6 +152,16 @@ def test_an_interrupted_replay_changes_nothing(shop):
     with pytest.raises(netrake.JobError):
         asyncio.run(replay.replay(Folder(job.path), {"markdown": True}, interrupt))
     assert records_in(job) == before
+
+
+def test_stop_ends_a_replay_and_nothing_changes(shop, monkeypatch):
+    job = crawled("job", shop.url())
+    before = records_in(job)
+    monkeypatch.setattr("netrake.cli.progress.Count.show", lambda *_: Folder(job.path).stop.touch())
+    with pytest.raises(Stopped, match="nothing in job changed"):
+        commands.main(["replay", "job", "--markdown"], standalone_mode=False)
+    assert records_in(job) == before
+    assert job.replay(markdown=True).ending == "replayed"
 
 
 def test_a_large_replay_reads_every_page(tmp_path):

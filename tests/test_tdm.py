@@ -96,3 +96,14 @@ def test_replay_applies_the_file_that_a_later_run_fetched(tmp_path):
         job.resume(max_pages=9, respect_tdm=True).run()
     job.replay()
     assert (paths(job), reasons(job, "failed")) == (["/b"], {"/a": "tdm_reserved"})
+
+
+def test_replay_says_when_the_file_was_never_fetched_and_its_advice_works(tmp_path):
+    tagged = Answer(page("A"), headers={"ETag": '"1"'})
+    with Site({FILE: rules(("/a", 1)), "/": page("Home", "/a"), "/a": tagged}) as site:
+        job = crawled(tmp_path, site.url())
+        (note,) = job.replay(respect_tdm=True).notes
+        assert f"never fetched for {site.url('')}," in note
+        job.update().run()
+    assert job.replay().notes == []
+    assert (paths(job), reasons(job, "failed")) == (["/"], {"/a": "tdm_reserved"})

@@ -3,6 +3,7 @@
 NetrakeError
     UsageError      the call is wrong: an address, a setting, a list, a column
     JobError        the job cannot go on: it is damaged, in use, or its disk is full
+        Stopped     `netrake stop` ended a replay, which then changes nothing
     NothingRead     the run ended and not one page could be read
     NeedsYou        only the user can go on from here: a key, a consent or a sign-in is missing
 
@@ -20,6 +21,10 @@ class UsageError(NetrakeError, ValueError):
 
 class JobError(NetrakeError):
     """The job cannot go on. What it had stored is kept."""
+
+
+class Stopped(JobError):
+    """Another program stopped work that happens whole or not at all. The command ends with exit code 130."""
 
 
 class NothingRead(NetrakeError):

@@ -10,7 +10,9 @@ import click
 from netrake.cli.commands import netrake
 from netrake.cli.flags import is_for_download
 from netrake.cli.messages import say
-from netrake.errors import NeedsYou, NetrakeError, UsageError
+from netrake.errors import NeedsYou, NetrakeError, Stopped, UsageError
+
+_EXIT_CODES: dict[type[NetrakeError], int] = {UsageError: 2, NeedsYou: 3, Stopped: 130}
 
 
 def main() -> None:
@@ -29,7 +31,7 @@ def main() -> None:
         code = 2
     except NetrakeError as error:
         say(f"netrake: {error}")
-        code = 2 if isinstance(error, UsageError) else 3 if isinstance(error, NeedsYou) else 1
+        code = _EXIT_CODES.get(type(error), 1)
     except (click.Abort, KeyboardInterrupt):
         code = 130
     except OSError as error:

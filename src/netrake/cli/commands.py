@@ -159,7 +159,8 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
     if no_fields and not flags["fields"]:
         flags["fields"] = False
     with Count() as count:
-        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), None if quiet else count.show))
+        on_page = None if quiet else count.show
+        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), on_page, heeds_stop=True))
     for line in () if quiet else summary.lines():
         say(line)
 

@@ -16,7 +16,7 @@ from netrake.engine.reservations import stored_rules
 from netrake.engine.shelf import book_of
 from netrake.engine.visit_file import WITH_TEXT, read_text
 from netrake.engine.workers import Crew, spare_cores
-from netrake.errors import JobError, UsageError
+from netrake.errors import JobError, Stopped, UsageError
 from netrake.fetch.exchange import Request
 from netrake.job import summary, tracking
 from netrake.job.addresses import State
@@ -42,9 +42,25 @@ TAKES = [name for name in names_in(READING, OUTPUT) if name not in ("keep_pages"
 
 
 async def replay(
-    folder: Folder, given: Mapping[str, Any], on_page: Callable[[int, int], None] | None = None
+    folder: Folder,
+    given: Mapping[str, Any],
+    on_page: Callable[[int, int], None] | None = None,
+    heeds_stop: bool = False,
 ) -> Summary:
-    """Apply these reading settings, laid over the job's own, to every kept page. `on_page` gets (done, all)."""
+    """Apply these reading settings, laid over the job's own, to every kept page. `on_page` gets (done, all).
+
+    If it `heeds_stop`, it raises Stopped at `netrake stop`.
+    """
+
+    def look() -> None:
+        if heeds_stop and folder.stop.exists():
+            raise Stopped(f"The replay was stopped, so nothing in {folder.name} changed.")
+
+    def page_done(done: int) -> None:
+        look()
+        if on_page:
+            on_page(done, kept)
+
     started, values = time.monotonic(), checked(given)
     for name in values.keys() - TAKES:
         raise UsageError(f"replay asks for nothing, so {described()[name].flag} does not apply. Use it with resume.")
@@ -60,10 +76,11 @@ async def replay(
         export = export_of(settings)
         kept = store.run("SELECT count(*) FROM bodies JOIN pages USING (address)").fetchone()[0]
         answers, changed = _read_steps_again(store, settings, values.get("recipe", ()))
-        has_documents = settings.markdown != stored.markdown and await _read_documents(store, folder, settings.markdown)
+        changes_text = settings.markdown != stored.markdown
+        has_documents = changes_text and await _read_documents(store, folder, settings.markdown, look)
         if not kept and not answers and not has_documents:
             raise JobError(f"{folder.name} has no kept pages. Run it into a new folder without --no-keep-pages.")
-        unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, on_page)
+        unchanged = store.counts[State.READ] - await _read_again(store, settings, kept, page_done)
         set_fact(store.db, "reading", reading_of(settings))
         if is_tracked:  # or else every record would count as changed when the update's failures are asked again
             tracking.remember(store.db, settings.key, strict=False)
@@ -80,12 +97,26 @@ async def replay(
             result.notes.append(f"Of {counted(answers, 'kept answer')} to a recipe, {changed:,} now read differently.")
         if unchanged:
             result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
+        result.notes += _unknown_rights(store, folder) if settings.respect_tdm else ()
         result.notes += missed_fields(store.db)
         result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason in _BY_READING]
         if export:
             store.db.commit()
             result.exported = export.write(store.db)
         return result
+
+
+def _unknown_rights(store: Store, folder: Folder) -> Iterator[str]:
+    pages = store.run(
+        "SELECT url FROM bodies JOIN pages USING (address) JOIN addresses ON id = address WHERE site != ''"
+    )
+    origins = {origin_of(url) for (url,) in pages}
+    if unknown := origins.difference(origin for (origin,) in store.run("SELECT origin FROM tdm")):
+        which = f"{counted(len(unknown), 'site')}, such as " * (len(unknown) > 1) + min(unknown)
+        yield (
+            f"tdmrep.json was never fetched for {which}, so only headers and meta tags were heeded. "
+            f"`netrake update {folder.name}` fetches it; then replay again."
+        )
 
 
 def _laid_over(stored: Settings, values: Mapping[str, Any]) -> Settings:
@@ -123,11 +154,12 @@ def _read_steps_again(store: Store, settings: Settings, named: Sequence[str]) ->
     return answers, changed
 
 
-async def _read_documents(store: Store, folder: Folder, markdown: bool) -> bool:
+async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Callable[[], None]) -> bool:
     """Add or drop the text of a download's documents. False if it has none."""
     sql = f"SELECT address, path, name, kind FROM files WHERE path NOT NULL AND kind IN {WITH_TEXT}"
     documents = store.run(sql).fetchall()
     for number, path, name, kind in documents:
+        look()
         taken = Taken(name, kind)
         if markdown and (folder.path / path).is_file():
             await asyncio.to_thread(read_text, taken, str(folder.path / path))
@@ -145,7 +177,7 @@ def _held(folder: Folder) -> Iterator[Store]:
         yield Store(db)
 
 
-async def _read_again(store: Store, settings: Settings, kept: int, on_page: Callable[[int, int], None] | None) -> int:
+async def _read_again(store: Store, settings: Settings, kept: int, page_done: Callable[[int], None]) -> int:
     """Gives the number of pages that got a new reading."""
     outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
     brief = check(replace(settings, browser="no"))  # a drawn page was kept as it was drawn
@@ -158,8 +190,7 @@ async def _read_again(store: Store, settings: Settings, kept: int, on_page: Call
                 crew.submit(visit)
             if done >= 0:
                 renewed += _store(store, await outcomes.get())
-                if on_page:
-                    on_page(done + 1, kept)
+                page_done(done + 1)
     finally:
         await crew.close()
     return renewed
