@@ -251,3 +251,9 @@ def test_a_slow_job_says_how_long_it_expects_and_what_limits_it():
 def test_what_a_site_says_cannot_steer_the_terminal():
     with Site({"/": Answer(raw=b"HTTP/1.1 404 \x1b[2Jgone\r\nContent-Length: 0\r\n\r\n")}) as site:
         assert "\x1b" not in command("crawl", site.url(), "--delay=0", "--retries=0").stderr
+
+
+@pytest.mark.parametrize("group", [[], ["recipe"]])
+def test_help_gives_each_summary_whole(group):
+    listed = command(*group, "--help").stdout.partition("Commands:")[2]
+    assert listed and "..." not in listed

@@ -1,12 +1,14 @@
 """The MCP tools that read pages, and the server around them."""
 
 import json
+import ssl
 import subprocess
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+import trustme
 from helpers import command, refusal, running, wait_for
 from mcp_client import codes, gaps, in_process, launched
 from server import Answer, Site, page, redirect
@@ -231,3 +233,14 @@ def test_only_protocol_is_printed_and_the_server_leaves_its_jobs_stopped(sites, 
 
 def test_the_command_has_no_flag_that_waives_manners():
     assert "No such option" in refusal(command("mcp", "--ignore-robots"))
+
+
+def test_messages_advise_only_flags_that_the_server_takes(call):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    with Site({}, tls=tls) as site:
+        said = call("read_page", url=site.url())["error"]["message"]
+        job = call("start_job", urls=[site.url()])["job"]
+        call("job_status", job=job, wait=30)
+    assert said.endswith("name a trusted issuer with --ca-file")
+    assert [row["message"] for row in call("job_rows", job=job, table="failed")["rows"]] == [said]

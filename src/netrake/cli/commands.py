@@ -11,6 +11,7 @@ from netrake.cli.messages import say, show
 from netrake.cli.recipes import recipe
 from netrake.cli.search import search
 from netrake.cli.ui import ui
+from netrake.mcp.flags import TAKES as _FOR_MCP
 from netrake.version import VERSION
 
 _FOR_EXTRACT = (
@@ -26,7 +27,6 @@ _FOR_EXTRACT = (
 )
 _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm")
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
-_FOR_MCP = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -272,3 +272,5 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
 
 for command in (ui, search, recipe, doctor):
     netrake.add_command(command)
+for command in (*netrake.commands.values(), *recipe.commands.values()):
+    command.short_help = command.get_short_help_str(limit=200)  # click wraps one that is stated, and cuts its own

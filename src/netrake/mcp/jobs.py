@@ -16,6 +16,7 @@ from netrake.jobs import Job
 from netrake.mcp.background import NAME
 from netrake.mcp.cap import MOST_BYTES, Json, clipped, drop_heaviest, leading, weight
 from netrake.mcp.fields import Rows, Selectors, fields_from
+from netrake.mcp.flags import without_other_flags
 from netrake.mcp.tool import Answer, Desk, Tool, Urls, about, failure
 from netrake.reasons import REASONS, Problem
 from netrake.settings import Count, Positive
@@ -185,6 +186,8 @@ class JobRows(Tool):
         with closing(job.rows_after(self.cursor, self.table or None, self.columns or None)) as rows:
             for cursor, cells in islice(rows, self.limit + 1):
                 row = {name: cell for name, cell in cells.items() if cell not in (None, "")}
+                if self.table == "failed" and "message" in row:
+                    row["message"] = without_other_flags(row["message"])
                 room -= weight(row) + len(", ")
                 if len(answer["rows"]) == self.limit or (room < 0 and answer["rows"]):
                     return answer | {"more": True}

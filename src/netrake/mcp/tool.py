@@ -12,6 +12,7 @@ from netrake.engine.memory import SiteMemory
 from netrake.engine.stream import Watcher
 from netrake.mcp.background import Background
 from netrake.mcp.cap import Json, clipped
+from netrake.mcp.flags import without_other_flags
 from netrake.page import Page
 from netrake.reasons import Problem
 
@@ -68,7 +69,9 @@ def about(text: str) -> Meta:
 
 
 def failure(problem: Problem) -> Failure:
-    return Failure(code=problem.code, message=clipped(problem.message, LONGEST_MESSAGE), retryable=problem.retryable)
+    # In a wrong call, a flag stands for the argument of that name.
+    message = problem.message if problem.code == "bad_input" else without_other_flags(problem.message)
+    return Failure(code=problem.code, message=clipped(message, LONGEST_MESSAGE), retryable=problem.retryable)
 
 
 def schema_of(kind: object) -> Json:
