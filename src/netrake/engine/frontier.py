@@ -78,9 +78,8 @@ class Frontier:
             self.wake(line)
         else:
             self._overflow = True
-            self._store.run(
-                "INSERT INTO waiting VALUES (?, 1) ON CONFLICT (site) DO UPDATE SET queued = queued + 1", (site,)
-            )
+            sql = "INSERT INTO waiting VALUES (?, 1) ON CONFLICT (site) DO UPDATE SET queued = queued + 1"
+            self._store.run(sql, (site,))
 
     def take(self, has_slot: Callable[[Line], bool]) -> Entry | None:
         """The next entry of the site whose turn it is."""
