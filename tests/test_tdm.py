@@ -105,5 +105,5 @@ def test_replay_says_when_the_file_was_never_fetched_and_its_advice_works(tmp_pa
         (note,) = job.replay(respect_tdm=True).notes
         assert f"never fetched for {site.url('')}," in note
         job.update().run()
-    assert job.replay().notes == []
     assert (paths(job), reasons(job, "failed")) == (["/"], {"/a": "tdm_reserved"})
+    assert job.replay().notes == []

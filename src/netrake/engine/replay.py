@@ -115,7 +115,7 @@ def _unknown_rights(store: Store, folder: Folder) -> Iterator[str]:
         which = f"{counted(len(unknown), 'site')}, such as " * (len(unknown) > 1) + min(unknown)
         yield (
             f"tdmrep.json was never fetched for {which}, so only headers and meta tags were heeded. "
-            f"`netrake update {folder.name}` fetches it; then replay again."
+            f"`netrake update {folder.name}` fetches and applies it."
         )
 
 

@@ -72,7 +72,8 @@ class Updating:
         if page := self._store.run(sql, (address.id,)).fetchone():
             visit.before = Before(*page)
         is_drawn = page and visit.draw and visit.draw.always  # its shell says nothing of what is drawn into it
-        if address.validators and not is_drawn and not self._has_lost_file(address):
+        # A reservation in tdmrep.json is weighed when the answer is read, and a 304 is not read.
+        if address.validators and not is_drawn and not visit.reserved and not self._has_lost_file(address):
             visit.validators = address.validators
             if address.site:
                 visit.request.headers = {**(visit.request.headers or {}), **conditions(address.validators)}
