@@ -272,5 +272,5 @@ def mcp(jobs: str, time_budget: int | None, **flags: Any) -> None:
 
 for command in (ui, search, recipe, doctor):
     netrake.add_command(command)
-for command in (*netrake.commands.values(), *recipe.commands.values()):
-    command.short_help = command.get_short_help_str(limit=200)  # click wraps one that is stated, and cuts its own
+for each in (*netrake.commands.values(), *recipe.commands.values()):
+    each.short_help = each.get_short_help_str(limit=200)  # click wraps one that is stated, and cuts its own

@@ -1,21 +1,16 @@
 """Which pages are drawn in the browser."""
 
+from netrake.engine.checks import why_not_drawn
 from netrake.engine.core import Core
 from netrake.engine.frontier import Entry
 from netrake.engine.messages import Draw, Outcome, Purpose, Visit
 from netrake.errors import JobError
-from netrake.fetch.browser.finding import why_no_browser
 from netrake.job.database import fact, set_fact
 from netrake.read.drawn import Doubt
 from netrake.scope.address import origin_of
-from netrake.settings import Settings
 
 SURE = 3  # comparisons in a row that settle a site's way
 SURE_OF_SHELLS = 20  # losses in a row after which not even a blank page is drawn
-
-
-def why_not_drawn(settings: Settings) -> str | None:
-    return "--browser is no" if settings.browser == "no" else why_no_browser(settings.browser_path)
 
 
 class BrowserChoice:

@@ -84,6 +84,10 @@ def check(settings: Settings) -> Brief:
     )
 
 
+def why_not_drawn(settings: Settings) -> str | None:
+    return "--browser is no" if settings.browser == "no" else why_no_browser(settings.browser_path)
+
+
 def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
     if not settings.download:
         for name, setting in described().items():

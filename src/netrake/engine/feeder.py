@@ -6,7 +6,7 @@ Feeding a line twice changes nothing, so a run may be killed at any line.
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
@@ -36,9 +36,8 @@ class Feeder:
         self._folders = Folders(core, modes, self._add_page_of_folder)
         self._shown: dict[str, str] = fact(store.db, "shown", {})  # where the user ended up, by source
         self._source, self._done = fact(store.db, "fed", (0, 0))
-        count, *lines = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
-        self._left_out: int = count
-        self._first_left_out: list[str] = lines
+        left_out: list[Any] = fact(store.db, "left_out", [0]) if self._source or self._done else [0]
+        self._left_out, self._first_left_out = left_out[0], left_out[1:]
         # A list's lines and a folder's files all get their rows, even those that a limit leaves unread.
         self.has_only_addresses = not self._settings.lists and not any(map(self._is_local, self._settings.sources))
 

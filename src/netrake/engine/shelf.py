@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from netrake.engine.browser_choice import why_not_drawn
+from netrake.engine.checks import why_not_drawn
 from netrake.errors import NeedsYou, UsageError
 from netrake.recipes.book import Book, load_book
 from netrake.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from netrake.engine.browser_choice import why_not_drawn
+from netrake.engine.checks import why_not_drawn
 from netrake.engine.core import Core
 from netrake.engine.download_modes import Modes
 from netrake.engine.messages import Outcome, StepOrder
