@@ -108,7 +108,8 @@ def _numbers(copy: Copy, query: Query, source: str, matched: int, offset: int) -
     way = "DESC" if backward else "ASC"
     if number := copy.names.get(query.sort):
         source += " CROSS JOIN cells USING (id)" * (source != "cells")
-        order = f"{_key(number)} COLLATE NOCASE {way} NULLS {'FIRST' if from_end else 'LAST'}, id {way}"
+        empty_last = "" if query.descending else f"{_key(number)} IS NULL {way}, "  # to SQLite, null is the least
+        order = f"{empty_last}{_key(number)} COLLATE NOCASE {way}, id {way}"
     else:
         order = f"id {way}"
     skipped = matched - offset - count if from_end else offset
