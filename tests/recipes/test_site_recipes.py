@@ -3,6 +3,7 @@
 import pytest
 from driving import SHIPPED, visit
 from helpers import downloaded, saved
+from media import picture
 from standin_hosts import full
 from web import ends, failures, save_keys, urls
 
@@ -125,6 +126,13 @@ def test_trouble_is_told_from_an_empty_page(url, code, request):
 )
 def test_other_addresses_are_left_to_the_crawler(url):
     assert SHIPPED.match(url) is None
+
+
+def test_a_hosts_notice_in_place_of_a_deleted_picture_is_no_picture(web):
+    web.own["www.imagevenue.com"] = "<div class=card-body><img src='https://cdn.example/gone.png'></div>"
+    web.own["cdn.example/gone.png"] = picture(1, 14396)
+    job = take(SHIPPED["imagevenue"], "https://www.imagevenue.com/ME1AB3D5")
+    assert (saved(job), [code for code, _ in failures(job)]) == ({}, ["gone"])
 
 
 def test_a_signed_address_is_kept_as_written():

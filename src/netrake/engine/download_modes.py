@@ -48,7 +48,8 @@ class Modes:
         """A recipe's files are wanted wherever they lie. Its links are, if they may be files."""
         zone = Zone(Role.FILE, Area("host"), 0, 0, way.zone.opens, RECIPE)
         for index, file in enumerate(result.files, 1):
-            onward = Way(zone, way.root, way.depth, 0, way.at(index).place, file.kind, "", file.name or "", file.page)
+            said = file.kind, "", file.name or "", file.page, file.gone_size
+            onward = Way(zone, way.root, way.depth, 0, way.at(index).place, *said)
             yield file.url, self._reach.excluded(file.url) or self.sieve.refusal(Facts(kind=file.kind)) or onward
         for index, url in enumerate(result.links, len(result.files) + 1):
             is_file = self.kind_of(url) or self.call_for(url, False)

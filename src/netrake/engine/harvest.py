@@ -29,7 +29,8 @@ class Harvest:
         kind = self._modes.kind_of(url) or ("" if address.site else kind_by_ending(media_type_of(url)))
         always = purpose is Purpose.ROOT or (kind == "pages" and self._settings.save_pages)
         least = LEAST_IN_FORUM if all(way.zone.mode == "forum" for way in address.ways) else 0
-        return Take(self.filing.partial_for(address.key), kind, way.hint, way.text, always, least, plain, way.name)
+        partial = self.filing.partial_for(address.key)
+        return Take(partial, kind, way.hint, way.text, always, least, plain, way.name, way.gone_size)
 
     def referer(self, entry: Entry, address: Address) -> str | None:
         """As browsers send it: another origin learns the origin alone, and plain http learns nothing of https."""

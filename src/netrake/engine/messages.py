@@ -83,6 +83,7 @@ class Take(Struct, array_like=True, gc=False):
     least: int  # the mode's least size
     plain: bool = False  # ask for it unpacked, as its last answer was a large file
     stem: str = ""  # a recipe's name for it
+    gone_size: int = 0
 
 
 class StepOrder(Struct, array_like=True):

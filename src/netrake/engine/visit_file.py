@@ -176,6 +176,8 @@ class Taker:
             await partial.add(piece)
         if size is not None and partial.size != size and head:
             raise FetchFailed(Problem("cut_off", f"{partial.size:,} of its {size:,} bytes came", retryable=True))
+        if 0 < take.gone_size == partial.size:
+            raise FetchFailed(Problem("gone", "the host sent its notice of a deleted file"))
         taken.size, taken.sha256 = partial.size, await partial.finish()
         if self._markdown and kind in WITH_TEXT:
             await asyncio.to_thread(read_text, taken, partial.path)

@@ -60,6 +60,7 @@ class File(Struct, frozen=True):
     name: str | None  # without an ending, and not yet made safe for a file system
     kind: str
     page: str  # the referer
+    gone_size: int = 0  # of the notice that the host sends in place of a deleted file
 
 
 class Result(Struct, frozen=True):

@@ -139,7 +139,7 @@ def _check_reading(recipe: Recipe, name: str, step: Step, known: set[str]) -> No
     for key, rule in _rules(step):
         where, names = f"steps.{name}.{key}", known | set(rule.values)
         _check_values(where, rule.values, names)
-        for field in set(rule.__struct_fields__) - {"values", "step", "kind"}:
+        for field in set(rule.__struct_fields__) - {"values", "step", "kind", "gone_size"}:
             _check_pick(f"{where}.{field}", getattr(rule, field), names)
         if isinstance(rule, CallRule):
             _check_target(recipe, where, rule.step or (name if key == "next" else ""), has_url=bool(rule.url))

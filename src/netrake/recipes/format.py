@@ -40,6 +40,7 @@ class FileRule(LinkRule, frozen=True, kw_only=True):
     name: Pick = ""
     page: Pick = ""
     kind: FileKind = "pictures"
+    gone_size: int = 0
 
 
 class ResultRule(LinkRule, frozen=True, kw_only=True):

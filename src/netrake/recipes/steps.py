@@ -111,7 +111,7 @@ def _findings(step: Step, call: Call, scope: Scope) -> StepResult:
     for file, item in _items(step.files, scope):
         if url := _address(item, file.url):
             page = _address(item, file.page) or scope.answer.url
-            files.setdefault(url, File(url, _line(item, file.name, 200) or None, file.kind, page))
+            files.setdefault(url, File(url, _line(item, file.name, 200) or None, file.kind, page, file.gone_size))
     for result, item in _items(step.results, scope):
         if url := _address(item, result.url):
             results.setdefault(url, Result(url, _line(item, result.title, 300), _line(item, result.snippet, 1000)))

@@ -54,6 +54,7 @@ class Way(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     text: str = ""  # the link's text, where a rule asks for it
     name: str = ""  # for a file, what a recipe calls it, and the page that a recipe says it is on
     page: str = ""
+    gone_size: int = 0  # see `recipes.calls.File`
 
     def at(self, index: int) -> "Way":
         """To the n-th thing on a listing's page. What one item holds stays at that item's place."""
