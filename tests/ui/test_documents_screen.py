@@ -25,6 +25,9 @@ def files_in(folder):
 def test_documents_are_picked_from_a_tree_into_a_spreadsheet_and_a_folder(tab, panes, tmp_path):
     found, listed = panes
     add_target(tab, "http://reports.example")
+    tab.get_by_label("Target").fill("http://not-yet.example")
+    button(tab, "Browse").first.click()
+    button(tab, "Close").click()  # which adds nothing
     add_target(tab, EXAMPLES / "shop")
     tab.get_by_label("File filter").fill("*.txt; leaf-*.png")
     button(found, "Start").click()
@@ -102,6 +105,7 @@ def test_a_crawl_goes_straight_into_a_spreadsheet_or_the_folder(tab, panes, tmp_
     add_target(tab, "http://reports.example/")
     tab.get_by_label("File filter").fill("*.html")
     tab.get_by_label("Stay on the domain").uncheck()
+    expect(tab.get_by_label("Sites away")).to_have_value("1")
     rows = table_from(tab, button(found, "Start into a spreadsheet"), tmp_path)
     assert {"url": "http://yard.example/about/", "root": "http://reports.example/"} in rows
     assert not [row for row in rows if row["url"].endswith(".txt")]

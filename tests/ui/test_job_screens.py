@@ -80,6 +80,9 @@ def test_results_sort_filter_and_open(tab, app, tmp_path):
     expect(tab.get_by_role("dialog")).to_contain_text("products/leaf-rake.png")
     tab.keyboard.press("Escape")
     expect(button(tab, "Open row 1")).to_be_focused()
+    expect(tab.get_by_label("Export")).to_contain_text("these 2 rows")
+    assert [row["title"] for row in table_from(tab, button(tab, "Excel"), tmp_path)] == ["Compost fork", "Leaf rake"]
+    tab.get_by_label("Filter", exact=True).fill("")
     assert len(table_from(tab, button(tab, "CSV"), tmp_path)) == 4
 
 
@@ -90,7 +93,7 @@ def test_skips_and_failures_tell_why_and_what_was_left_out_can_be_taken(tab, app
     expect(column(tab, "url")).to_have_text(["http://yard.example/blog/start/lost"])
     tab.get_by_label("Reasons").get_by_role("button", name="outside the scope").click()
     tab.get_by_role("cell", name="/about/index.html").click()
-    expect(tab.get_by_label("Why", exact=True)).to_contain_text(re.compile("resume with --scope host.*/blog/start"))
+    expect(tab.get_by_label("Why", exact=True)).to_contain_text(re.compile("resume with “Scope: host”.*/blog/start"))
     tab.keyboard.press("Escape")
     button(tab, "Take these").click()
     wait_for(lambda: job.why("http://yard.example/about/index.html").state == "read")
@@ -140,6 +143,23 @@ def test_a_job_is_opened_from_elsewhere_updated_duplicated_and_deleted(tab, app,
     button(tab, "Delete the job").click()
     expect(row).to_have_count(0)
     assert [path.name for path in job.path.iterdir()] == ["mine.txt"]
+
+
+def test_a_duplicate_is_signed_in_as_its_job_was(tab, app, tmp_path):
+    (cookies := tmp_path / "cookies.txt").write_text("members.example\tFALSE\t/\tFALSE\t0\tpass\tnew\n")
+    job = app.crawled("member", "http://members.example/room-a", cookies=cookies, header="X-Key: hush")
+    cookies.unlink()
+    tab.goto(app.link(job))
+    button(tab, "Duplicate").click()
+    expect(tab.get_by_label("Use the sign-in and headers of member")).to_be_checked()
+    addresses = tab.get_by_role("textbox", name="Addresses")
+    addresses.fill("http://members.example/room-b\nhttp://yard.example/")
+    expect(tab.get_by_text("The headers of member stay behind")).to_be_visible()
+    addresses.fill("http://members.example/room-b")
+    run_to_the_end(tab)
+    expect(column(tab, "title")).to_have_text(["Members /room-b"])
+    assert app.site.log[-1].headers["x-key"] == "hush"
+    assert "hush" not in tab.content()
 
 
 def test_a_job_that_read_nothing_and_a_damaged_one_say_so(tab, app):

@@ -1,3 +1,4 @@
+import base64
 import shlex
 
 from helpers import command, paths, saved
@@ -57,6 +58,15 @@ def test_files_ask_for_the_kind_of_page_and_show_as_pictures(tab, app):
     expect(tab.locator(".pictures span")).to_contain_text(["maple.png", "birch.png", "oak.png"])
     for picture in tab.locator(".pictures img").all():
         expect(picture).to_have_js_property("naturalWidth", 240)
+
+
+def test_a_large_picture_is_made_small_for_the_grid(tab, app, tmp_path):
+    paint = "() => Object.assign(document.createElement('canvas'), { width: 2000, height: 1000 }).toDataURL()"
+    (tmp_path / "wide.png").write_bytes(base64.b64decode(tab.evaluate(paint).partition(",")[2]))
+    tab.goto(app.link(app.downloaded("large", tmp_path), "pictures"))
+    expect(tab.locator(".pictures canvas")).to_have_js_property("height", 200)
+    tab.locator(".pictures button").click()
+    expect(tab.locator(".whole img")).to_have_js_property("naturalWidth", 2000)
 
 
 def test_an_uploaded_list_comes_back_with_its_own_columns(tab, app, tmp_path):

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from netrake.assist.forms import command_line, filled, problems
+from netrake.assist.wording import in_form_words
 from netrake.errors import NetrakeError, UsageError
 from netrake.fetch.browser.finding import why_no_browser, why_no_window
 from netrake.recipes.book import Book, load_book
@@ -93,7 +94,7 @@ def advise(values: Mapping[str, Any]) -> Advice:
         try:
             advice.list_columns += AddressList(Path(name), Path(name).name, given.get("column")).columns
         except UsageError as error:
-            advice.problems["lists"] = str(error)
+            advice.problems["lists"] = in_form_words(str(error))
     with suppress(NetrakeError):  # `problems` tells of a broken recipe
         _add_recipes(advice, given, urls, load_book(checked({"recipe": given.get("recipe", ())})["recipe"]))
     has_pages = bool(urls) or any(source[-1] != "/" for source in sources)

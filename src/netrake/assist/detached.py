@@ -10,9 +10,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +22,10 @@ from netrake.errors import JobError, NetrakeError
 from netrake.job.control import Report, read_report, write_report
 from netrake.job.folder import Folder
 from netrake.processes import start_module
+from netrake.settings import Settings
+
+if TYPE_CHECKING:
+    from netrake.engine.opening import OpenJob
 
 
 class Order(Struct, frozen=True):
@@ -30,7 +34,9 @@ class Order(Struct, frozen=True):
     settings: dict[str, Any] = {}  # for an export: `export`, `table` and `columns`
     retry_failed: bool = False
     replay: dict[str, Any] = {}  # settings with which the kept pages are read again first
-    deliver_to: str = ""  # a folder that gets a copy of the job's files when the run ends
+    deliver_to: str = ""  # a folder that gets a copy of the job's files whenever such a run ends
+    signed_in_as: str = ""  # for a start: a job whose sign-in it takes
+    query: dict[str, Any] | None = None  # for an export: only the rows that this filter passes, in its order
 
 
 class _Reply(Struct):
@@ -61,10 +67,14 @@ class _Stopped(Exception):
 
 
 def _export(order: Order, folder: Folder) -> list[str]:
+    from netrake.job.browsing import Query, export_matching
     from netrake.job.summary import export_lines
     from netrake.jobs import Job
 
-    exported = Job(folder.path).export(*map(order.settings.__getitem__, ("export", "table", "columns")))
+    if order.query:
+        exported = export_matching(folder, msgspec.convert(order.query, Query), Path(order.settings["export"]))
+    else:
+        exported = Job(folder.path).export(*map(order.settings.__getitem__, ("export", "table", "columns")))
     return list(export_lines(exported))[1:]
 
 
@@ -90,24 +100,37 @@ def _replay(order: Order, folder: Folder, under_way: Callable[[], None]) -> None
         write_report(folder, before)
 
 
-def _run(order: Order, folder: Folder, under_way: Callable[[], None]) -> None:
+def _opened(order: Order, folder: Folder) -> "AbstractContextManager[OpenJob]":
+    from netrake.assist.inheriting import take_sign_ins
     from netrake.engine import opening
+
+    if order.verb != "start":
+        return opening.resume(folder, order.settings, order.retry_failed, order.verb == "update")
+    given = {**order.settings, "output": order.folder}
+    if not order.signed_in_as:
+        return opening.start(given, temporary=False)
+    # The old sign-in goes in first, so that new cookies or a window overrule it.
+    later = {name: given.get(name, getattr(Settings(), name)) for name in ("cookies", "sign_in", "show_page")}
+    with opening.start(given | {"cookies": None, "sign_in": False, "show_page": "never"}, temporary=False) as job:
+        take_sign_ins(Folder(Path(order.signed_in_as)), job)
+    return opening.resume(folder, later, retry_failed=False)
+
+
+def _run(order: Order, folder: Folder, under_way: Callable[[], None]) -> None:
     from netrake.engine.loop import run_loop, tune_process
     from netrake.engine.run import Run
-    from netrake.job.delivery import deliver
+    from netrake.job.delivery import deliver, set_content_folder
 
     tune_process()
-    with (
-        opening.start({**order.settings, "output": order.folder}, temporary=False)
-        if order.verb == "start"
-        else opening.resume(folder, order.settings, order.retry_failed, order.verb == "update")
-    ) as job:
+    with _opened(order, folder) as job:
+        if order.deliver_to:
+            set_content_folder(job.store.db, order.deliver_to)
+            job.store.commit()
         run = Run(job)
         signal.signal(signal.SIGTERM, lambda *_: run.interrupt())
         under_way()
         run_loop(run.go())
-        if order.deliver_to:
-            deliver(folder, Path(order.deliver_to))
+        deliver(folder)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from msgspec import Struct
 from netrake.assist.forms import shown_source
 from netrake.assist.overview import glance
 from netrake.assist.tree import Found, document_line, documents_under, root_in, tree_lines
+from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace
 from netrake.engine.harvest import local_folders
 from netrake.errors import JobError, UsageError
@@ -35,7 +36,11 @@ from netrake.sources.given import settled
 SCREENFUL = 200
 Into = Literal["tree", "spreadsheet", "folder"]
 
-_NUMBERS = {"level": ("The level of depth", 1000), "most_in_tree": ("The most items in the tree", 5000)}
+_NUMBERS = {
+    "level": ("“Level of depth”", 1000),
+    "most_in_tree": ("“Most items in tree”", 5000),
+    "sites_away": ("“Sites away”", 1000),
+}
 _SCHEMA = """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS deleted (number INTEGER PRIMARY KEY);
@@ -47,6 +52,7 @@ class Options(Struct):
     level: int = 2  # 1 is the root's own documents
     most_in_tree: int = 1000
     domain_restricted: bool = True
+    sites_away: int = 1  # off the domain, how often a way may cross to another site
     file_filter: str = ""  # names such as *.pdf; without any, every file and page
     only_filtered: bool = True  # of a crawl into the content folder
     content_folder: str = ""
@@ -64,7 +70,7 @@ class Options(Struct):
         if self.domain_restricted:
             values["external"] = "ignore"
         elif self.level > 1:
-            values |= {"external": "follow", "external_depth": self.level - 2}
+            values |= {"external": "follow", "external_depth": self.level - 2, "external_hops": self.sites_away}
         is_filtered = into != "folder" or self.only_filtered
         names = re.split(r"[,;\s]+", self.file_filter.strip()) if is_filtered else []
         names = [f"*.{name.lstrip('.')}" if re.fullmatch(r"\.?\w+", name) else name for name in names if name != "*.*"]
@@ -222,7 +228,7 @@ def _job(db: sqlite3.Connection, purpose: str) -> Folder | None:
 
 
 def _progress(job: Folder) -> dict[str, Any]:
-    return {"problem": read_report(job).problem} | glance(job)
+    return {"problem": in_form_words(read_report(job).problem)} | glance(job)
 
 
 def _require_rest(db: sqlite3.Connection, purpose: str) -> None:

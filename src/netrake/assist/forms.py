@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from netrake.assist.wording import in_form_words, label_of
 from netrake.engine.checks import check
 from netrake.engine.identity import is_fixed
 from netrake.engine.shelf import shelf_for
@@ -23,10 +24,10 @@ def form(defaults: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "label": setting.flag[2:].replace("-", " ").capitalize(),
+            "label": label_of(setting),
             "flag": setting.flag,
             "group": setting.about.group,
-            "help": setting.about.help,
+            "help": in_form_words(setting.about.help),
             "control": _control(setting),
             "choices": setting.choices,
             "default": None if setting.about.secret else defaults.get(name, setting.default),
@@ -99,7 +100,7 @@ def problems(values: Mapping[str, Any]) -> dict[str, str]:
         others = (name for name in good if name not in ("sources", "lists", "search", "download"))
         culprits = (name for name in others if _refusal({**good, name: getattr(Settings(), name)}) != said)
         found[next(culprits, named[0][1] if named else _WHOLE)] = said
-    return found
+    return {name: in_form_words(message) for name, message in found.items()}
 
 
 def _refusal(values: Mapping[str, Any]) -> str:

@@ -8,14 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from netrake.assist.forms import command_line, settings_in, shown_source, values_of
+from netrake.assist.wording import in_form_words
 from netrake.errors import NetrakeError, UsageError
 from netrake.job import summary
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.control import read_report
 from netrake.job.database import fact, reading
+from netrake.job.delivery import content_folder
 from netrake.job.folder import Folder
+from netrake.job.why import explain
 from netrake.read.fields import load_fields
 from netrake.reasons import REASONS
 from netrake.settings import Settings
@@ -35,7 +40,7 @@ def glance(folder: Folder) -> dict[str, Any]:
             facts |= {"last_run": fact(db, "written"), "size": fact(db, "files", (0, 0))[1]}
             ended = fact(db, "ended")
     except NetrakeError as error:
-        return facts | {"state": "damaged", "problem": str(error)}
+        return facts | {"state": "damaged", "problem": in_form_words(str(error))}
     sources = [
         *map(shown_source, settings.sources[:3]),
         *(Path(name).name for name in settings.lists),
@@ -45,7 +50,7 @@ def glance(folder: Folder) -> dict[str, Any]:
         "sources": sources,
         "more_sources": max(len(settings.sources) - 3, 0),
         "download": settings.download,
-        "limit": ended if ended in _LIMITS else None,
+        "limit": in_form_words(ended) if ended in _LIMITS else None,
         "go_on": settings_in(f"{ended} unlimited") if ended in _LIMITS else {},  # what resuming must change
     }
 
@@ -60,6 +65,7 @@ def overview(folder: Folder) -> dict[str, Any]:
         facts |= {
             "table": fact(db, "reading", {}).get("table", "pages"),
             "tables": list(_tables(db, settings)),
+            "content_folder": content_folder(db),
             "has_kept_pages": _has_rows(db, "bodies"),
             "has_steps": _has_rows(db, "steps"),
             "recipe_failed": facts["failed"] > 0 and _has_failed_step(db),
@@ -68,10 +74,15 @@ def overview(folder: Folder) -> dict[str, Any]:
     return facts | {
         "files_folder": str(folder.path / "files"),
         "listed": settings.list_only,
-        "needs": needs,
+        "needs": list(map(in_form_words, needs)),
         "needs_sign_in": any("sign-in" in need or "--cookies" in need for need in needs),
         "to_accept": list(dict.fromkeys(re.findall(r"--accept ([\w.:-]*\w)", " ".join([*needs, report.problem])))),
-        "report": report,
+        "report": replace(
+            report,
+            limited_by=in_form_words(report.limited_by),
+            notes=list(map(in_form_words, report.notes)),
+            problem=in_form_words(report.problem),
+        ),
         "excluded": settings.exclude,
         "command": command_line(values_of(settings) | _files_of(folder, settings)),
     }
@@ -120,7 +131,8 @@ def not_taken(folder: Folder) -> list[dict[str, Any]]:
     with reading(folder.database) as db:
         counts = fact(db, "counts", [0] * len(State))
         return [
-            {"table": table, "column": column, **tally._asdict(), **REASONS[tally.reason]._asdict()}
+            {"table": table, "column": column, **tally._asdict()}
+            | {name: in_form_words(text) for name, text in REASONS[tally.reason]._asdict().items()}
             for table, column, state in (("failed", "code", State.FAILED), ("skipped", "reason", State.SKIPPED))
             for tally in (summary.tallies(db, state) if counts[state] else ())
         ]
@@ -129,7 +141,16 @@ def not_taken(folder: Folder) -> list[dict[str, Any]]:
 def left_out(folder: Folder) -> list[dict[str, Any]]:
     """The largest parts of the site that the job passed by, each with the settings that would take it."""
     with reading(folder.database) as db:
-        return [{**group._asdict(), "settings": settings_in(group.flags)} for group in summary.left_out(db)]
+        return [
+            {**group._asdict(), "flags": in_form_words(group.flags), "settings": settings_in(group.flags)}
+            for group in summary.left_out(db)
+        ]
+
+
+def why(folder: Folder, address: str) -> dict[str, Any]:
+    with reading(folder.database) as db:
+        told = explain(db, address)
+    return vars(told) | {"message": in_form_words(told.message), "way_out": in_form_words(told.way_out)}
 
 
 def journal(folder: Folder) -> dict[str, Any]:

@@ -9,11 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import click
+
 from netrake.assist.detached import Order, launch
 from netrake.assist.forms import filled
+from netrake.assist.inheriting import secret_settings
 from netrake.engine.opening import default_name
 from netrake.engine.revising import revise
 from netrake.errors import NetrakeError, UsageError
+from netrake.fetch.browser.finding import has_screen
 from netrake.files.names import safe_part
 from netrake.job.database import explained
 from netrake.job.folder import Folder, replacing
@@ -48,13 +52,16 @@ class Workspace:
                     partial.write_text("\n".join([*self._remembered(), str(folder.path)]), "utf-8")
         return folder
 
-    def start(self, values: Mapping[str, Any], deliver_to: str = "") -> Folder:
-        """A new job from a form's values, in a process of its own. If it is refused, no folder is left."""
-        given = {**self.defaults, **filled(values)}
+    def start(self, values: Mapping[str, Any], deliver_to: str = "", like: Folder | None = None) -> Folder:
+        """A new job from a form's values, in a process of its own. If it is refused, no folder is left.
+
+        It takes the sign-in, headers and proxy of the job that it is `like`.
+        """
+        given = {**self.defaults, **(secret_settings(like, filled(values)) if like else {}), **filled(values)}
         output = given.pop("output", None)
         folder = Folder(Path(full_path(output))) if output else self._new_folder(given)
         try:
-            launch(Order("start", str(folder.path), given, deliver_to=deliver_to))
+            launch(Order("start", str(folder.path), given, deliver_to=deliver_to, signed_in_as=str(like.path) if like else ""))
         except NetrakeError:
             if not output:
                 with suppress(NetrakeError, OSError):
@@ -91,6 +98,14 @@ class Workspace:
             return self._opened.read_text("utf-8").splitlines()
         except (OSError, UnicodeError):
             return []
+
+
+def show_folder(path: Path) -> None:
+    """In this machine's file manager. Only a folder, as the system would run or open a file."""
+    if not path.is_dir():
+        raise UsageError(f"{path} is gone. It may have been moved or deleted.")
+    if not has_screen() or click.launch(str(path)):
+        raise UsageError(f"No file manager could be opened here. The folder is {path}.")
 
 
 def folder_listing(typed: str, with_files: bool) -> dict[str, Any]:

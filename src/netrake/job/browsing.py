@@ -1,15 +1,19 @@
 """A screenful of a job's table, sorted and filtered. It works while the job runs, and is quick on large ones."""
 
+import json
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from netrake.errors import UsageError
 from netrake.job.database import fact, reading
-from netrake.job.export import table_named
+from netrake.job.export import Exported, table_named
 from netrake.job.folder import Folder
-from netrake.job.view import Copy, usual_columns, viewing
+from netrake.job.tables import TABLES
+from netrake.job.view import Copy, exact_copy, first_cursor, usual_columns, viewing
+from netrake.job.writers import write_table
 
 MOST_IN_GRID = 40
 _ROUTINE = ("landed", "root", "canonical", "sha256", "guessed")
@@ -50,9 +54,29 @@ def browse(folder: Folder, query: Query) -> Screenful:
         cells = ", ".join(["id", *(f"c{copy.names[name]}" for name in columns)])
         rows = [
             list(copy.db.execute(f"SELECT {cells} FROM cells WHERE id = ?", (number,)).fetchone())
-            for number in _numbers(copy, query, source, matched, offset)
+            for number in _numbers(copy, query, source, matched, offset, query.limit)
         ]
         return Screenful(columns, _in_grid(table, columns, own), rows, offset, matched, copy.rows, preparing)
+
+
+def export_matching(folder: Folder, query: Query, path: Path) -> Exported:
+    """All rows that pass the filter, in the query's order. The cells come from the job, as a copy cuts long ones."""
+    name = table_named(query.table)
+    table = TABLES[name]
+    with reading(folder.database) as job:
+        job.execute("BEGIN")
+        columns = table.columns(job)
+        with exact_copy(job, name) as copy:
+            source, matched = _matching(copy, query)
+            places = {number: place for place, number in enumerate(_numbers(copy, query, source, matched, 0, matched))}
+            copy.db.execute("CREATE TABLE picked (place INTEGER PRIMARY KEY, cells TEXT NOT NULL)")
+            rows = enumerate((row for _, row in table.rows(job, columns, first_cursor(job, name))), 1)
+            copy.db.executemany(
+                "INSERT INTO picked VALUES (?, ?)",
+                ((places[number], json.dumps([*map(row.get, columns)])) for number, row in rows if number in places),
+            )
+            picked = (json.loads(cells) for (cells,) in copy.db.execute("SELECT cells FROM picked ORDER BY place"))
+            return Exported(path, name, *write_table(path, path.suffix, columns, picked, table.numeric(job), name))
 
 
 def _in_grid(table: str, columns: list[str], own: list[str]) -> list[str]:
@@ -100,9 +124,9 @@ def _key(number: int) -> str:
     return f"coalesce(n{number}, c{number})"
 
 
-def _numbers(copy: Copy, query: Query, source: str, matched: int, offset: int) -> list[int]:
+def _numbers(copy: Copy, query: Query, source: str, matched: int, offset: int, most: int) -> list[int]:
     """Empty cells come last either way. The far half is counted from the end, as sorting costs by the rows passed."""
-    count = min(query.limit, matched - offset)
+    count = min(most, matched - offset)
     from_end = offset > matched / 2
     backward = query.descending != from_end
     way = "DESC" if backward else "ASC"

@@ -2,19 +2,32 @@
 
 import filecmp
 import shutil
+import sqlite3
 from itertools import count
 from pathlib import Path
 
 from netrake.files.names import numbered
-from netrake.job.database import explained, reading
+from netrake.job.database import explained, fact, reading, set_fact
 from netrake.job.folder import Folder, replacing
 
 
-def deliver(folder: Folder, target: Path) -> None:
-    """The job's files, in the folders that they have under `files/`."""
+def set_content_folder(db: sqlite3.Connection, target: str) -> None:
+    """The job remembers it, so that what a later run takes goes there too."""
+    set_fact(db, "content_folder", target)
+
+
+def content_folder(db: sqlite3.Connection) -> str:
+    return str(fact(db, "content_folder", ""))
+
+
+def deliver(folder: Folder) -> None:
+    """If the job has a content folder: the files that it still has, in the folders that they have under `files/`."""
     with reading(folder.database) as db:
+        if not (target := content_folder(db)):
+            return
         for (path,) in db.execute("SELECT DISTINCT path FROM files WHERE path NOT NULL"):
-            copy_file(folder.path / path, target / path.removeprefix("files/"))
+            if (folder.path / path).is_file():
+                copy_file(folder.path / path, Path(target, path.removeprefix("files/")))
     folder.note(f"copied the files to {target}")
 
 

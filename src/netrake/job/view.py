@@ -10,6 +10,7 @@ import json
 import re
 import sqlite3
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -77,7 +78,7 @@ class Copy:
         """Append the job's further rows. False if the time ran out first."""
         began, written = time.monotonic(), fact(job, "written", 0)
         self._oldest = written if self._oldest is None else self._oldest
-        whole = table == "files" and not self.rows and fact(job, "files", [0])[0] <= MOST_PLACED
+        whole = not self.rows and first_cursor(job, table) == FINAL
         batch: list[dict[str, Any]] = []
         for cursor, row in TABLES[table].rows(job, usual_columns(job, table), FINAL if whole else self._cursor):
             if len(batch) >= BATCH and cursor != self._cursor and not whole:  # rows of one page share a cursor
@@ -134,6 +135,22 @@ class Copy:
         self.db.execute(f"ALTER TABLE cells ADD COLUMN c{number}")
         self.db.execute(f"ALTER TABLE cells ADD COLUMN n{number}")
         return number
+
+
+def first_cursor(job: sqlite3.Connection, table: str) -> int:
+    """From where a new copy reads the table, which decides how its rows are numbered."""
+    return FINAL if table == "files" and fact(job, "files", [0])[0] <= MOST_PLACED else 0
+
+
+@contextmanager
+def exact_copy(job: sqlite3.Connection, table: str) -> Iterator[Copy]:
+    """A whole one for the caller alone, of the job as this connection's transaction sees it."""
+    with (
+        tempfile.TemporaryDirectory(prefix="netrake-") as scratch,
+        closing(Copy(_made(Path(scratch, "copy.db")))) as copy,
+    ):
+        copy.fill(job, table, inf)
+        yield copy
 
 
 def usual_columns(job: sqlite3.Connection, table: str) -> list[str]:
@@ -193,7 +210,10 @@ def _number(path: Path) -> int:
 
 
 def _new_file(folder: Folder, table: str) -> Path:
-    path = folder.view / f"{table}-{max(map(_number, _copies(folder, table)), default=0) + 1}.db"
+    return _made(folder.view / f"{table}-{max(map(_number, _copies(folder, table)), default=0) + 1}.db")
+
+
+def _made(path: Path) -> Path:
     with closing(sqlite3.connect(path)) as db:
         db.executescript("PRAGMA synchronous = OFF;" + _SCHEMA)
     return path

@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
-from netrake.assist import advice, fielding, forms, mending, overview
+from netrake.assist import advice, fielding, forms, inheriting, mending, overview
 from netrake.assist.detached import Order, launch
 from netrake.assist.documents import Documents, Into, Options
-from netrake.assist.workspace import Workspace, folder_listing
+from netrake.assist.wording import in_form_words
+from netrake.assist.workspace import Workspace, folder_listing, show_folder
+from netrake.fetch.browser.finding import has_screen
 from netrake.files.facts import KINDS
 from netrake.job import control
 from netrake.job.browsing import Query, Screenful, browse
 from netrake.job.export import table_named
 from netrake.job.folder import Folder
 from netrake.job.removal import delete_job
-from netrake.job.why import Why
-from netrake.jobs import Job
 from netrake.read.fields import Field, Fields, load_fields
 from netrake.recipes.own import save_engine
 from netrake.version import VERSION
@@ -37,6 +38,7 @@ class Calls:
             "home": str(self._workspace.home),
             "settings": forms.form(self._workspace.defaults),
             "kinds": KINDS,
+            "has_screen": has_screen(),
             "has_parquet": find_spec("pyarrow") is not None,
         }
 
@@ -77,9 +79,12 @@ class Calls:
     def ways_on(self, job: Folder) -> advice.Advice:
         return advice.advise(overview.form_values(job))
 
-    def start(self, values: Json) -> str:
+    def start(self, values: Json, like: str | None = None) -> str:
         advice.require_answers(values)
-        return str(self._workspace.start(values).path)
+        return str(self._workspace.start(values, like=self._workspace.open(like) if like else None).path)
+
+    def inheritance(self, job: Folder, values: Json) -> Json:
+        return inheriting.offer(job, forms.filled(values), self._workspace.defaults)
 
     def settings(self, job: Folder) -> Json:
         return overview.form_values(job)
@@ -107,19 +112,24 @@ class Calls:
     def left_out(self, job: Folder) -> list[Json]:
         return overview.left_out(job)
 
-    def why(self, job: Folder, address: str) -> Why:
-        return Job(job.path).why(address)
+    def why(self, job: Folder, address: str) -> Json:
+        return overview.why(job, address)
 
     def journal(self, job: Folder) -> Json:
         return overview.journal(job)
 
+    def show_files(self, job: Folder) -> None:
+        show_folder(job.path / "files")
+
     def exclude(self, job: Folder, pattern: str) -> None:
         control.exclude(job, pattern)
 
-    def export(self, job: Folder, table: str, ending: Literal["xlsx", "csv", "jsonl", "parquet", "warc.gz"]) -> Json:
-        link, path = self._place(f"{job.path.name.lstrip('.')}-{table_named(table)}.{ending}")
-        notes = launch(Order("export", str(job.path), {"export": str(path), "table": table, "columns": None}))
-        return {"link": link, "notes": notes}
+    def export(self, job: Folder, query: Query, ending: Literal["xlsx", "csv", "jsonl", "parquet", "warc.gz"]) -> Json:
+        """The query's table, or if it has a filter the rows that pass."""
+        link, path = self._place(f"{job.path.name.lstrip('.')}-{table_named(query.table)}.{ending}")
+        wanted = {"export": str(path), "table": query.table, "columns": None}
+        notes = launch(Order("export", str(job.path), wanted, query=asdict(query) if query.text.strip() else None))
+        return {"link": link, "notes": list(map(in_form_words, notes))}
 
     # Fields
 

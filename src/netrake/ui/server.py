@@ -18,6 +18,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.abc import AbstractStreamWriter
 
+from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace
 from netrake.errors import NetrakeError, UsageError
 from netrake.fetch.local import media_type_of
@@ -154,7 +155,7 @@ async def _answer(work: Callable[[], object]) -> web.Response:
     try:
         return _json(await _in_thread(work))
     except NetrakeError as error:
-        return _json({"error": str(error)}, 400)
+        return _json({"error": in_form_words(str(error))}, 400)
 
 
 def _in_thread(work: Callable[[], T]) -> "asyncio.Future[T]":

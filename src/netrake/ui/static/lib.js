@@ -95,7 +95,7 @@ export async function act(work, onError = (text) => toast(text, "bad")) {
 }
 
 const kept = new Map();
-export const keep = (key, value) => kept.set(key, value);
+const keep = (key, value) => kept.set(key, value);
 
 /** State that outlasts its screen, so that a look at another tab loses no work. */
 export function useKept(key, first) {
@@ -110,6 +110,17 @@ export function useKept(key, first) {
 
 export const jobLink = (path, tab) => `#/job?${new URLSearchParams(tab ? { path, tab } : { path })}`;
 export const go = (link) => (location.hash = link);
+
+/** `like` is the job that the new one duplicates. */
+export function setWizard(values, like = null) {
+  keep("wizard", values);
+  keep("like", like);
+}
+
+export function beginWizard(values, like) {
+  setWizard(values, like);
+  go("#/new");
+}
 
 export const number = (value) => value.toLocaleString("en-US");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;

@@ -50,7 +50,7 @@ export function JobScreen({ about, route }) {
       <${JobActions} job=${job} prominent />
     </header>
     ${current !== "recipe" && html`<${Needs} job=${job} />`}
-    ${(!isEditor || job.report.replayed) && html`<${Progress} job=${job} />`}
+    ${(!isEditor || job.report.replayed) && html`<${Progress} job=${job} about=${about} />`}
     <nav class="tabs" aria-label="Parts of the job">
       ${tabs.map(([name, label]) =>
         html`<a href=${jobLink(job.path, name)} aria-current=${name === current ? "page" : null}>${label}</a>`)}

@@ -11,7 +11,8 @@ function LeftOut({ job }) {
     <h2>Left out on the same site</h2>
     ${groups.map((group) => html`<div class="row apart" key=${group.where + group.flags}>
       <span class="clipped"><code>${group.where}</code><small>${counted(group.addresses, "address")}</small></span>
-      <${Action} title=${group.flags} run=${() => call("resume", { job: job.path, settings: group.settings })}>
+      <${Action} title="Resumes with ${group.flags}"
+        run=${() => call("resume", { job: job.path, settings: { ...job.go_on, ...group.settings } })}>
         Take these
       <//>
     </div>`)}
@@ -62,7 +63,7 @@ export function NotTaken({ job, about }) {
     </div>
     ${shown && html`<${Table} key=${keyOf(shown)} job=${job} table=${shown.table} before=${meaning}
       only=${{ column: shown.column, text: `=${shown.reason}` }}>
-      <${Exports} job=${job} about=${about} table=${shown.table} />
+      ${(rows) => html`<${Exports} job=${job} about=${about} ...${rows} />`}
     <//>`}
     ${groups?.length === 0 && html`<div class="card">
       <${Empty} title="Nothing was skipped, and nothing failed">

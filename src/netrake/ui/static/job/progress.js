@@ -1,5 +1,6 @@
 // A job's counts, and the rate of its last run.
-import { amount, duration, html, number } from "../lib.js";
+import { amount, call, duration, html, number } from "../lib.js";
+import { Action } from "../parts/basics.js";
 
 const [WIDTH, HEIGHT, MOST_POINTS] = [400, 56, 60];
 
@@ -46,7 +47,7 @@ function Chart({ job }) {
   </div>`;
 }
 
-export function Progress({ job }) {
+export function Progress({ job, about }) {
   const { seconds_left: left, limited_by: limit, replayed, notes = [] } = job.report;
   const isRunning = job.state === "running";
   const answered = job.pages + job.files + job.failed;
@@ -60,7 +61,9 @@ export function Progress({ job }) {
   ];
   const said = [
     job.limit && `It stopped at its limit, ${job.limit}.`,
-    job.files > 0 && !job.listed && `The files are in ${job.files_folder}.`,
+    job.files > 0 && !job.listed && html`The files are in ${job.files_folder}. ${about.has_screen &&
+      html`<${Action} class="link" run=${() => call("show_files", { job: job.path })}>Show the folder<//>`}`,
+    job.content_folder && `When a run from this page ends, they are copied to ${job.content_folder}.`,
     ...notes,
   ].filter(Boolean);
   return html`<section class="card progress" aria-label="Progress">

@@ -1,5 +1,5 @@
 // The job's tables of results, and their export.
-import { call, capital, html, save, toast, useState } from "../lib.js";
+import { call, capital, counted, html, save, toast, useState } from "../lib.js";
 import { Action } from "../parts/basics.js";
 import { Table } from "./table.js";
 
@@ -9,23 +9,26 @@ const EMPTY = {
   changes: "The updates found nothing new, changed or gone.",
 };
 
-export function Exports({ job, about, table }) {
+/** `matched` counts the rows that pass the query's filter. */
+export function Exports({ job, about, query, matched }) {
+  const isFiltered = Boolean(query.text.trim());
   const formats = [
     ["xlsx", "Excel"],
     ["csv", "CSV"],
-    ["jsonl", "JSON lines"],
+    !isFiltered && ["jsonl", "JSON lines"],
     about.has_parquet && ["parquet", "Parquet"],
-    table === "pages" && job.has_kept_pages && ["warc.gz", "WARC"],
+    !isFiltered && query.table === "pages" && job.has_kept_pages && ["warc.gz", "WARC"],
   ];
   async function run(ending) {
-    const { link, notes } = await call("export", { job: job.path, table, ending });
+    const { link, notes } = await call("export", { job: job.path, query, ending });
     save(link);
     notes.forEach((note) => toast(note));
   }
   return html`<div class="row wraps" role="group" aria-label="Export">
-    <small>Export all rows</small>
+    <small>Export ${isFiltered ? `${matched === 1 ? "this" : "these"} ${counted(matched, "row")}` : "all rows"}</small>
     ${formats.filter(Boolean).map(([ending, label], index) =>
-      html`<${Action} key=${ending} class=${index ? "" : "primary"} run=${() => run(ending)}>${label}<//>`)}
+      html`<${Action} key=${ending} class=${index ? "" : "primary"} disabled=${isFiltered && !matched}
+        run=${() => run(ending)}>${label}<//>`)}
   </div>`;
 }
 
@@ -37,6 +40,6 @@ export function Results({ job, about }) {
   </select>`;
   return html`<${Table} job=${job} table=${table} before=${chooser}
     empty=${EMPTY[table] ?? "Not taken and the journal tell what happened instead."}>
-    <${Exports} job=${job} about=${about} table=${table} />
+    ${(shown) => html`<${Exports} job=${job} about=${about} ...${shown} />`}
   <//>`;
 }

@@ -32,7 +32,7 @@ export function RowDialog({ job, cells, close, children }) {
   <//>`;
 }
 
-/** `only` is a filter that the user cannot change. `children` join the bar above the table. */
+/** `only` is a filter that the user cannot change. `children` makes more of the bar from the query and its count. */
 export function Table({ job, table, only, empty, before, children }) {
   const [last, setQuery] = useState(null);
   const query = last?.table === table ? last : { table, ...UNSORTED };
@@ -67,7 +67,7 @@ export function Table({ job, table, only, empty, before, children }) {
             ${data?.columns.map((name) => html`<option value=${name}>in ${name}</option>`)}
           </select>`}
       </div>
-      ${children}
+      ${children({ query: { ...query, ...only }, matched: data?.matched ?? 0 })}
     </header>
     ${error && html`<${Notice} tone="bad">${error}<//>`}
     ${data?.rows.length > 0 && html`<div class="scrolls" ref=${box}><table>

@@ -89,7 +89,7 @@ export function Dialog({ title, close, wide, children }) {
   return html`<dialog ref=${dialog} class=${wide ? "wide" : ""} aria-label=${title} onClose=${close}>
     <h2>${title}</h2>
     ${children}
-    <button class="quiet shut" aria-label="Close" onClick=${close}>×</button>
+    <button type="button" class="quiet shut" aria-label="Close" onClick=${close}>×</button>
   </dialog>`;
 }
 

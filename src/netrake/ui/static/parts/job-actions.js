@@ -1,5 +1,5 @@
 // What can be done with a job, in the list and on its own screen.
-import { call, counted, go, html, keep, toast, useState } from "../lib.js";
+import { beginWizard, call, counted, go, html, toast, useState } from "../lib.js";
 import { Action, Dialog, Problem, Tick } from "./basics.js";
 
 function Deletion({ job, close }) {
@@ -30,8 +30,7 @@ export function JobActions({ job, prominent }) {
   const { path, state } = job;
   async function duplicate() {
     const { export: _, table, columns, ...values } = await call("settings", { job: path });
-    keep("wizard", values);
-    go("#/new");
+    beginWizard(values, { path, name: job.name });
   }
   const [label, run, title] = {
     running: ["Stop", () => call("stop", { job: path })],

@@ -1,6 +1,6 @@
 // The first screen: a place to paste an address, and all jobs.
 import {
-  act, ago, amount, call, counted, go, html, jobLink, keep, number, useCall, useEffect, useRef,
+  act, ago, amount, beginWizard, call, counted, go, html, jobLink, number, useCall, useEffect, useRef,
 } from "../lib.js";
 import { Empty, Notice, State } from "../parts/basics.js";
 import { Browse } from "../parts/browse.js";
@@ -11,10 +11,7 @@ function Opening() {
   useEffect(() => input.current.focus(), []);
   function submitted(event) {
     event.preventDefault();
-    act(async () => {
-      keep("wizard", await call("guess", { text: input.current.value }));
-      go("#/new");
-    });
+    act(async () => beginWizard(await call("guess", { text: input.current.value })));
   }
   return html`<form class="opening" onSubmit=${submitted}>
     <h1>What shall netrake read?</h1>

@@ -1,5 +1,7 @@
 // A new job: its sources, then only the questions that those raise. Each answer sets the same values as the full form.
-import { baseName, call, capital, go, html, jobLink, keep, useCall, useEffect, useKept, useState } from "../lib.js";
+import {
+  baseName, call, capital, go, html, jobLink, NO_ANSWER, setWizard, useCall, useEffect, useKept, useState,
+} from "../lib.js";
 import { Action, Choices, Command, Problem, Tick, Upload } from "../parts/basics.js";
 import { Browse } from "../parts/browse.js";
 import { Engines, Wishes } from "../parts/recipes.js";
@@ -138,8 +140,25 @@ function Questions({ about, values, change, advice }) {
   `;
 }
 
+/** What a duplicate takes from its job beyond the form's values. */
+function Inheritance({ values, like, setLike }) {
+  const { data, error } = useCall("inheritance", { job: like.path, values }, { wait: 150 });
+  useEffect(() => {
+    if (error && error !== NO_ANSWER) setLike(null); // that job has been deleted since
+  }, [error]);
+  return (data?.takes.length > 0 || data?.leaves_headers) && html`<div class="stack tight">
+    ${data.takes.length > 0 && html`<${Tick} checked=${!like.isOff} set=${(isOn) => setLike({ ...like, isOff: !isOn })}>
+      Use the ${new Intl.ListFormat("en-GB").format(data.takes)} of ${like.name}
+    <//>`}
+    ${data.leaves_headers && html`<small>
+      The headers of ${like.name} stay behind, as this job names other sites.
+    </small>`}
+  </div>`;
+}
+
 export function Wizard({ about }) {
   const [values, setValues] = useKept("wizard", {});
+  const [like, setLike] = useKept("like", null);
   const [refusal, setRefusal] = useState("");
   const { data: advice, error, isFresh } = useCall("advise", { values }, { wait: 150 });
   function change(changes) {
@@ -157,16 +176,24 @@ export function Wizard({ about }) {
   const problems = advice?.problems ?? {};
   const wrong = error || Object.values(problems)[0];
   async function start() {
-    const path = await call("start", { values });
-    keep("wizard", {});
+    const path = await call("start", { values, like: like && !like.isOff ? like.path : null });
+    setWizard({});
     go(jobLink(path));
   }
+  function clear() {
+    setLike(null);
+    setValues({});
+  }
   return html`<div class="wizard stack loose">
-    <h1>New job</h1>
+    <div class="row apart">
+      <h1>New job</h1>
+      <button class="quiet" aria-disabled=${Object.keys(values).length === 0} onClick=${clear}>Clear the form</button>
+    </div>
     <div class="card padded stack loose">
       <${Sources} values=${values} change=${change} advice=${hasSources ? advice : null} />
       ${hasSources && advice && html`<${Questions} about=${about} values=${values} change=${change}
         advice=${advice} />`}
+      ${like && html`<${Inheritance} values=${values} like=${like} setLike=${setLike} />`}
     </div>
     ${hasSources && advice && html`
       <details class="card padded">
