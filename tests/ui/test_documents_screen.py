@@ -32,6 +32,7 @@ def test_documents_are_picked_from_a_tree_into_a_spreadsheet_and_a_folder(tab, p
     tab.get_by_label("File filter").fill("*.txt; leaf-*.png")
     button(found, "Start").click()
     expect(tab.get_by_text("Ready: 6 documents")).to_be_visible()  # first.txt is a level too deep
+    expect(button(found, "Start")).to_be_focused()
 
     def line(name):
         return found.get_by_role("treeitem", name=name)

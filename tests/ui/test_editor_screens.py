@@ -43,6 +43,9 @@ def test_rows_and_fields_are_clicked_together_and_the_command_line_reads_the_fil
 def test_a_block_is_taken_in_each_way_and_shown_on_other_pages(tab, app):
     job = app.crawled("blocks", "http://yard.example/shop/index.html")
     tab.goto(app.link(job, "fields"))
+    point_at(tab, ".price")  # under the heading "Leaf rake", which is no label
+    expect(results(tab, 1)).to_have_text(["€24.50", "€31.00", "€9.90", "€24.50", "€6.00"])
+    button(tab, "Remove price").click()
     tab.get_by_title("Choose another kept page").click()
     tab.get_by_label("Part of its address").fill("leaf-rake")
     expect(tab.locator(".entries li")).to_have_count(1)

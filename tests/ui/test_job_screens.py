@@ -8,6 +8,8 @@ import netrake
 
 from .steps import button, column, expect, has_state, holding, link, run_to_the_end, table_from
 
+MEMBER = "members.example\tFALSE\t/\tFALSE\t0\tpass\tnew\n"
+
 
 def test_a_run_from_the_command_line_is_watched_narrowed_stopped_and_resumed(tab, app):
     folder = app.cwd / "by-hand"
@@ -38,6 +40,8 @@ def test_a_run_from_the_command_line_is_watched_narrowed_stopped_and_resumed(tab
     pages = netrake.Job(folder).status().pages
     link(tab, "Jobs").click()
     row = tab.get_by_role("row", name="by-hand")
+    tab.set_viewport_size({"width": 400, "height": 2000})
+    expect(button(row, "Delete")).to_be_in_viewport(ratio=1)
     button(row, "Resume").click()
     has_state(row, "Running")
     wait_for(lambda: netrake.Job(folder).status().pages > pages + 3)
@@ -80,9 +84,12 @@ def test_results_sort_filter_and_open(tab, app, tmp_path):
     expect(tab.get_by_role("dialog")).to_contain_text("products/leaf-rake.png")
     tab.keyboard.press("Escape")
     expect(button(tab, "Open row 1")).to_be_focused()
+    tab.keyboard.press("ArrowUp")
+    expect(button(tab, "Open row 4")).to_be_focused()
     expect(tab.get_by_label("Export")).to_contain_text("these 2 rows")
     assert [row["title"] for row in table_from(tab, button(tab, "Excel"), tmp_path)] == ["Compost fork", "Leaf rake"]
     tab.get_by_label("Filter", exact=True).fill("")
+    expect(tab.get_by_label("Export")).to_contain_text("all rows")
     assert len(table_from(tab, button(tab, "CSV"), tmp_path)) == 4
 
 
@@ -145,8 +152,15 @@ def test_a_job_is_opened_from_elsewhere_updated_duplicated_and_deleted(tab, app,
     assert [path.name for path in job.path.iterdir()] == ["mine.txt"]
 
 
+def test_a_site_that_asks_for_a_sign_in_at_once_can_be_given_one(tab, app, tmp_path):
+    (tmp_path / "new.txt").write_text(MEMBER)
+    tab.goto(app.link(app.crawled("stranger", "http://members.example/room-c")))
+    tab.get_by_label("Upload cookies.txt and resume").set_input_files(tmp_path / "new.txt")
+    expect(column(tab, "title")).to_have_text(["Members /room-c"])
+
+
 def test_a_duplicate_is_signed_in_as_its_job_was(tab, app, tmp_path):
-    (cookies := tmp_path / "cookies.txt").write_text("members.example\tFALSE\t/\tFALSE\t0\tpass\tnew\n")
+    (cookies := tmp_path / "cookies.txt").write_text(MEMBER)
     job = app.crawled("member", "http://members.example/room-a", cookies=cookies, header="X-Key: hush")
     cookies.unlink()
     tab.goto(app.link(job))
@@ -166,6 +180,12 @@ def test_a_job_that_read_nothing_and_a_damaged_one_say_so(tab, app):
     job = app.crawled("nothing", "http://yard.example/no-such-page")
     tab.goto(app.link(job))
     expect(tab.get_by_role("alert")).to_contain_text("Nothing could be read")
+    has_state(tab, "Found nothing")
+    expect(button(tab, "Excel")).to_be_disabled()
+    button(tab, "Change the address or the answers").click()
+    expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("http://yard.example/no-such-page")
+    button(tab, "Clear the form").click()
+    expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("")
     (job.path / "job.db").write_bytes(b"garbage" * 1000)
     link(tab, "Jobs").click()
     has_state(tab.get_by_role("row", name="nothing"), "Damaged")

@@ -79,7 +79,6 @@ def test_an_uploaded_list_comes_back_with_its_own_columns(tab, app, tmp_path):
     button(tab, "Remove prose.txt").click()
     tab.get_by_label("Upload a list").set_input_files(tmp_path / "firms.csv")
     run_to_the_end(tab)
-    tab.get_by_label("Table", exact=True).select_option(label="Your list")
     expect(column(tab, "Firm")).to_have_text(["Yard", "Gone"])
     expect(column(tab, "error").last).to_contain_text("404")
 

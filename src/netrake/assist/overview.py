@@ -23,6 +23,7 @@ from netrake.job.folder import Folder
 from netrake.job.why import explain
 from netrake.read.fields import load_fields
 from netrake.reasons import REASONS
+from netrake.scope.reach import Reach
 from netrake.settings import Settings
 
 JOURNAL_BYTES = 50_000
@@ -50,6 +51,7 @@ def glance(folder: Folder) -> dict[str, Any]:
         "sources": sources,
         "more_sources": max(len(settings.sources) - 3, 0),
         "download": settings.download,
+        "is_empty": facts["state"] == "done" and not facts["files" if settings.download else "pages"],
         "limit": in_form_words(ended) if ended in _LIMITS else None,
         "go_on": settings_in(f"{ended} unlimited") if ended in _LIMITS else {},  # what resuming must change
     }
@@ -63,7 +65,7 @@ def overview(folder: Folder) -> dict[str, Any]:
     with reading(folder.database) as db:
         needs = list(dict.fromkeys(fact(db, "needs", {}).values())) if facts["state"] == "needs-you" else []
         facts |= {
-            "table": fact(db, "reading", {}).get("table", "pages"),
+            "table": _first_table(db, settings),
             "tables": list(_tables(db, settings)),
             "content_folder": content_folder(db),
             "has_kept_pages": _has_rows(db, "bodies"),
@@ -75,7 +77,8 @@ def overview(folder: Folder) -> dict[str, Any]:
         "files_folder": str(folder.path / "files"),
         "listed": settings.list_only,
         "needs": list(map(in_form_words, needs)),
-        "needs_sign_in": any("sign-in" in need or "--cookies" in need for need in needs),
+        "needs_sign_in": any("sign-in" in need or "--cookies" in need for need in needs)
+        or "(sign_in_required)" in report.problem,
         "to_accept": list(dict.fromkeys(re.findall(r"--accept ([\w.:-]*\w)", " ".join([*needs, report.problem])))),
         "report": replace(
             report,
@@ -94,6 +97,13 @@ def _files_of(folder: Folder, settings: Settings) -> dict[str, str]:
         if load_fields(folder.fields).to_dict() == settings.fields:
             return {"output": str(folder.path), "fields": str(folder.fields)}
     return {"output": str(folder.path)}
+
+
+def _first_table(db: sqlite3.Connection, settings: Settings) -> str:
+    """Whoever has a list read line by line wants it back with their own columns."""
+    usual = str(fact(db, "reading", {}).get("table", "pages"))
+    goes_further = settings.sitemap or settings.external == "follow" or not Reach(settings).lists_alone
+    return "inputs" if usual == "pages" and settings.lists and not (goes_further or settings.search) else usual
 
 
 def _tables(db: sqlite3.Connection, settings: Settings) -> Iterator[str]:

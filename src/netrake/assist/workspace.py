@@ -61,7 +61,11 @@ class Workspace:
         output = given.pop("output", None)
         folder = Folder(Path(full_path(output))) if output else self._new_folder(given)
         try:
-            launch(Order("start", str(folder.path), given, deliver_to=deliver_to, signed_in_as=str(like.path) if like else ""))
+            launch(
+                Order(
+                    "start", str(folder.path), given, deliver_to=deliver_to, signed_in_as=str(like.path) if like else ""
+                )
+            )
         except NetrakeError:
             if not output:
                 with suppress(NetrakeError, OSError):

@@ -123,7 +123,13 @@ class Pointing:
             return element.xpath_path()  # from the root, so every row gets it
         compared = [(self.document, row) for row in tops if row != top] if rows else [(o, o.tree) for o in others]
         samples = [Sample(*each) for each in compared[:MOST_COMPARED]]
-        return _learned(element, Sample(self.document, top), samples) or _best(element, top, samples)
+        learned = _learned(element, Sample(self.document, top), samples)
+        if learned and (not samples or _finds_in(samples, learned)):
+            return learned
+        # A label that no other page has is more likely an item's name. But a mere place would give wrong values.
+        plain = _best(element, top, samples)
+        is_better = _finds_in(samples, plain) and not counts_places(plain) and not plain.startswith("/")
+        return plain if is_better or not learned else learned
 
     def _tops(self, rows: str | None) -> list[Node]:
         tree = self.document.tree
@@ -141,6 +147,10 @@ class Pointing:
 def _scopes(top: Node, field: Field) -> Iterator[Element]:
     found = [match for match in find(top, field.select) if isinstance(match, Element)]
     return iter(found if field.all or field.take == "images" else found[:1])
+
+
+def _finds_in(samples: list[Sample], selector: str) -> bool:
+    return any(find(sample.top, selector) for sample in samples)
 
 
 def _learned(element: Element, example: Sample, others: list[Sample]) -> str | None:

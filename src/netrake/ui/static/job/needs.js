@@ -1,6 +1,7 @@
 // What to do when a job waits for the user, read nothing, or has a recipe that no longer fits its site.
 import { act, call, html, jobLink, useCall } from "../lib.js";
 import { Action, Notice, Upload } from "../parts/basics.js";
+import { duplicate } from "../parts/job-actions.js";
 import { Key } from "../parts/recipes.js";
 
 function Waiting({ job }) {
@@ -29,7 +30,9 @@ function Waiting({ job }) {
 
 export function Needs({ job }) {
   if (job.state === "running") return null;
-  if (job.state === "needs-you" || job.to_accept.length > 0) return html`<${Waiting} job=${job} />`;
+  if (job.state === "needs-you" || job.to_accept.length > 0 || job.needs_sign_in) {
+    return html`<${Waiting} job=${job} />`;
+  }
   if (job.recipe_failed) {
     return html`<${Notice} tone="warn" title="A recipe's step found nothing">
       <div class="row apart wraps">
@@ -39,6 +42,12 @@ export function Needs({ job }) {
     <//>`;
   }
   return job.report.problem && html`<${Notice} tone="bad">
-    ${job.report.problem} <a href=${jobLink(job.path, "settings")}>Change its settings</a>
+    <div class="stack tight">
+      <p>${job.report.problem}</p>
+      <div class="row wraps">
+        <${Action} run=${() => duplicate(job)}>Change the address or the answers<//>
+        <a class="button" href=${jobLink(job.path, "settings")}>Change its settings</a>
+      </div>
+    </div>
   <//>`;
 }

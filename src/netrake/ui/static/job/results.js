@@ -1,5 +1,5 @@
 // The job's tables of results, and their export.
-import { call, capital, counted, html, save, toast, useState } from "../lib.js";
+import { call, capital, html, number, save, toast, useState } from "../lib.js";
 import { Action } from "../parts/basics.js";
 import { Table } from "./table.js";
 
@@ -25,9 +25,9 @@ export function Exports({ job, about, query, matched }) {
     notes.forEach((note) => toast(note));
   }
   return html`<div class="row wraps" role="group" aria-label="Export">
-    <small>Export ${isFiltered ? `${matched === 1 ? "this" : "these"} ${counted(matched, "row")}` : "all rows"}</small>
+    <small>Export ${!isFiltered ? "all rows" : matched === 1 ? "this row" : `these ${number(matched)} rows`}</small>
     ${formats.filter(Boolean).map(([ending, label], index) =>
-      html`<${Action} key=${ending} class=${index ? "" : "primary"} disabled=${isFiltered && !matched}
+      html`<${Action} key=${ending} class=${index ? "" : "primary"} disabled=${!matched}
         run=${() => run(ending)}>${label}<//>`)}
   </div>`;
 }

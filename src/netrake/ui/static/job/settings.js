@@ -23,7 +23,7 @@ export function SettingsTab({ job, about }) {
   return html`<section class="card padded stack job-settings" aria-label="Settings">
     <small>The job is in ${job.path}. Headers and a proxy that it has stay in force, and are not shown.</small>
     <${Settings} about=${about} values=${values} change=${change} problems=${problems} begun />
-    <div class="row end">
+    <div class="row end saving">
       <${Problem} text=${refusal || wrong} />
       ${isRunning && html`<small>Stop the job to change its settings.</small>`}
       <${Action} class="primary" disabled=${isRunning || Boolean(wrong)} run=${run} onError=${setRefusal}>

@@ -32,6 +32,15 @@ export function RowDialog({ job, cells, close, children }) {
   <//>`;
 }
 
+/** The rows are one stop for Tab, or the pager would be a hundred presses away. */
+function stepThroughRows(event) {
+  const row = event.target.closest("tr");
+  const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.querySelector("button").focus();
+}
+
 /** `only` is a filter that the user cannot change. `children` makes more of the bar from the query and its count. */
 export function Table({ job, table, only, empty, before, children }) {
   const [last, setQuery] = useState(null);
@@ -72,9 +81,11 @@ export function Table({ job, table, only, empty, before, children }) {
     ${error && html`<${Notice} tone="bad">${error}<//>`}
     ${data?.rows.length > 0 && html`<div class="scrolls" ref=${box}><table>
       <thead><tr>${heading("", "#")}${data.shown.map((name) => heading(name, name))}</tr></thead>
-      <tbody>
+      <tbody onKeyDown=${stepThroughRows}>
         ${data.rows.map((row, index) => html`<tr key=${index} onClick=${() => setOpened(named(data.columns, row))}>
-          <td class="number"><button aria-label="Open row ${row[0]}">${number(row[0])}</button></td>
+          <td class="number">
+            <button aria-label="Open row ${row[0]}" tabindex=${index ? -1 : 0}>${number(row[0])}</button>
+          </td>
           ${places.map((place) => cell(row[place]))}
         </tr>`)}
       </tbody>

@@ -1,16 +1,17 @@
 // Small controls that all screens share.
 import { act, html, number, toast, upload, useLayoutEffect, useRef, useState } from "../lib.js";
 
-/** It stays focusable while it works, which `disabled` would not allow. */
-export function Action({ run, onError, children, ...rest }) {
+/** It keeps the focus while it works or cannot be pressed, which the attribute `disabled` would not allow. */
+export function Action({ run, onError, disabled, children, ...rest }) {
   const [isBusy, setBusy] = useState(false);
   async function pressed() {
-    if (isBusy) return;
+    if (isBusy || disabled) return;
     setBusy(true);
     await act(run, onError);
     setBusy(false);
   }
-  return html`<button type="button" aria-busy=${isBusy} onClick=${pressed} ...${rest}>${children}</button>`;
+  return html`<button type="button" aria-busy=${isBusy} aria-disabled=${Boolean(disabled)} onClick=${pressed}
+    ...${rest}>${children}</button>`;
 }
 
 export function Notice({ tone = "", title, children }) {
@@ -26,7 +27,9 @@ export const Empty = ({ title, children }) => html`<div class="empty">
 </div>`;
 
 const STATES = { running: "Running", done: "Done", stopped: "Stopped", "needs-you": "Needs you", damaged: "Damaged" };
-export const State = ({ job }) => html`<span class="state ${job.state}">${STATES[job.state]}</span>`;
+export const State = ({ job }) => job.is_empty
+  ? html`<span class="state nothing">Found nothing</span>`
+  : html`<span class="state ${job.state}">${STATES[job.state]}</span>`;
 
 export function Tick({ checked, set, children, ...rest }) {
   return html`<label class="tick">

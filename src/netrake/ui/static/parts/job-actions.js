@@ -25,13 +25,14 @@ function Deletion({ job, close }) {
   <//>`;
 }
 
+export async function duplicate({ path, name }) {
+  const { export: _, table, columns, ...values } = await call("settings", { job: path });
+  beginWizard(values, { path, name });
+}
+
 export function JobActions({ job, prominent }) {
   const [isDeleting, setDeleting] = useState(false);
   const { path, state } = job;
-  async function duplicate() {
-    const { export: _, table, columns, ...values } = await call("settings", { job: path });
-    beginWizard(values, { path, name: job.name });
-  }
   const [label, run, title] = {
     running: ["Stop", () => call("stop", { job: path })],
     done: ["Update", () => call("update", { job: path }), "Ask again, and mark what has changed"],
@@ -40,7 +41,7 @@ export function JobActions({ job, prominent }) {
   return html`<div class="row actions">
     ${state !== "damaged" && html`
       <${Action} class=${prominent && state === "stopped" ? "primary" : ""} run=${run} title=${title}>${label}<//>
-      <${Action} class="quiet" run=${duplicate}>Duplicate<//>`}
+      <${Action} class="quiet" run=${() => duplicate(job)}>Duplicate<//>`}
     <button class="quiet" disabled=${state === "running"} onClick=${() => setDeleting(true)}>Delete</button>
     ${isDeleting && html`<${Deletion} job=${job} close=${() => setDeleting(false)} />`}
   </div>`;
