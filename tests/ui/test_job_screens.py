@@ -182,7 +182,7 @@ def test_a_job_that_read_nothing_and_a_damaged_one_say_so(tab, app):
     expect(tab.get_by_role("alert")).to_contain_text("Nothing could be read")
     has_state(tab, "Found nothing")
     expect(button(tab, "Excel")).to_be_disabled()
-    button(tab, "Change the address or the answers").click()
+    button(tab, "Edit and start again").click()
     expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("http://yard.example/no-such-page")
     button(tab, "Clear the form").click()
     expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("")

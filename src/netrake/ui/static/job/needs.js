@@ -45,7 +45,7 @@ export function Needs({ job }) {
     <div class="stack tight">
       <p>${job.report.problem}</p>
       <div class="row wraps">
-        <${Action} run=${() => duplicate(job)}>Change the address or the answers<//>
+        <${Action} run=${() => duplicate(job)}>Edit and start again<//>
         <a class="button" href=${jobLink(job.path, "settings")}>Change its settings</a>
       </div>
     </div>
