@@ -8,6 +8,8 @@ import netrake
 
 from .steps import button, column, expect, has_state, holding, link, run_to_the_end, table_from
 
+MEMBER = "members.example\tFALSE\t/\tFALSE\t0\tpass\tnew\n"
+
 
 def test_a_run_from_the_command_line_is_watched_narrowed_stopped_and_resumed(tab, app):
     folder = app.cwd / "by-hand"
@@ -38,6 +40,8 @@ def test_a_run_from_the_command_line_is_watched_narrowed_stopped_and_resumed(tab
     pages = netrake.Job(folder).status().pages
     link(tab, "Jobs").click()
     row = tab.get_by_role("row", name="by-hand")
+    tab.set_viewport_size({"width": 400, "height": 2000})
+    expect(button(row, "Delete")).to_be_in_viewport(ratio=1)
     button(row, "Resume").click()
     has_state(row, "Running")
     wait_for(lambda: netrake.Job(folder).status().pages > pages + 3)
@@ -80,6 +84,12 @@ def test_results_sort_filter_and_open(tab, app, tmp_path):
     expect(tab.get_by_role("dialog")).to_contain_text("products/leaf-rake.png")
     tab.keyboard.press("Escape")
     expect(button(tab, "Open row 1")).to_be_focused()
+    tab.keyboard.press("ArrowUp")
+    expect(button(tab, "Open row 4")).to_be_focused()
+    expect(tab.get_by_label("Export")).to_contain_text("these 2 rows")
+    assert [row["title"] for row in table_from(tab, button(tab, "Excel"), tmp_path)] == ["Compost fork", "Leaf rake"]
+    tab.get_by_label("Filter", exact=True).fill("")
+    expect(tab.get_by_label("Export")).to_contain_text("all rows")
     assert len(table_from(tab, button(tab, "CSV"), tmp_path)) == 4
 
 
@@ -90,7 +100,7 @@ def test_skips_and_failures_tell_why_and_what_was_left_out_can_be_taken(tab, app
     expect(column(tab, "url")).to_have_text(["http://yard.example/blog/start/lost"])
     tab.get_by_label("Reasons").get_by_role("button", name="outside the scope").click()
     tab.get_by_role("cell", name="/about/index.html").click()
-    expect(tab.get_by_label("Why", exact=True)).to_contain_text(re.compile("resume with --scope host.*/blog/start"))
+    expect(tab.get_by_label("Why", exact=True)).to_contain_text(re.compile("resume with “Scope: host”.*/blog/start"))
     tab.keyboard.press("Escape")
     button(tab, "Take these").click()
     wait_for(lambda: job.why("http://yard.example/about/index.html").state == "read")
@@ -142,10 +152,40 @@ def test_a_job_is_opened_from_elsewhere_updated_duplicated_and_deleted(tab, app,
     assert [path.name for path in job.path.iterdir()] == ["mine.txt"]
 
 
+def test_a_site_that_asks_for_a_sign_in_at_once_can_be_given_one(tab, app, tmp_path):
+    (tmp_path / "new.txt").write_text(MEMBER)
+    tab.goto(app.link(app.crawled("stranger", "http://members.example/room-c")))
+    tab.get_by_label("Upload cookies.txt and resume").set_input_files(tmp_path / "new.txt")
+    expect(column(tab, "title")).to_have_text(["Members /room-c"])
+
+
+def test_a_duplicate_is_signed_in_as_its_job_was(tab, app, tmp_path):
+    (cookies := tmp_path / "cookies.txt").write_text(MEMBER)
+    job = app.crawled("member", "http://members.example/room-a", cookies=cookies, header="X-Key: hush")
+    cookies.unlink()
+    tab.goto(app.link(job))
+    button(tab, "Duplicate").click()
+    expect(tab.get_by_label("Use the sign-in and headers of member")).to_be_checked()
+    addresses = tab.get_by_role("textbox", name="Addresses")
+    addresses.fill("http://members.example/room-b\nhttp://yard.example/")
+    expect(tab.get_by_text("The headers of member stay behind")).to_be_visible()
+    addresses.fill("http://members.example/room-b")
+    run_to_the_end(tab)
+    expect(column(tab, "title")).to_have_text(["Members /room-b"])
+    assert app.site.log[-1].headers["x-key"] == "hush"
+    assert "hush" not in tab.content()
+
+
 def test_a_job_that_read_nothing_and_a_damaged_one_say_so(tab, app):
     job = app.crawled("nothing", "http://yard.example/no-such-page")
     tab.goto(app.link(job))
     expect(tab.get_by_role("alert")).to_contain_text("Nothing could be read")
+    has_state(tab, "Found nothing")
+    expect(button(tab, "Excel")).to_be_disabled()
+    button(tab, "Edit and start again").click()
+    expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("http://yard.example/no-such-page")
+    button(tab, "Clear the form").click()
+    expect(tab.get_by_role("textbox", name="Addresses")).to_have_value("")
     (job.path / "job.db").write_bytes(b"garbage" * 1000)
     link(tab, "Jobs").click()
     has_state(tab.get_by_role("row", name="nothing"), "Damaged")

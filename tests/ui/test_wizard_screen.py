@@ -1,3 +1,4 @@
+import base64
 import shlex
 
 from helpers import command, paths, saved
@@ -59,6 +60,15 @@ def test_files_ask_for_the_kind_of_page_and_show_as_pictures(tab, app):
         expect(picture).to_have_js_property("naturalWidth", 240)
 
 
+def test_a_large_picture_is_made_small_for_the_grid(tab, app, tmp_path):
+    paint = "() => Object.assign(document.createElement('canvas'), { width: 2000, height: 1000 }).toDataURL()"
+    (tmp_path / "wide.png").write_bytes(base64.b64decode(tab.evaluate(paint).partition(",")[2]))
+    tab.goto(app.link(app.downloaded("large", tmp_path), "pictures"))
+    expect(tab.locator(".pictures canvas")).to_have_js_property("height", 200)
+    tab.locator(".pictures button").click()
+    expect(tab.locator(".whole img")).to_have_js_property("naturalWidth", 2000)
+
+
 def test_an_uploaded_list_comes_back_with_its_own_columns(tab, app, tmp_path):
     (tmp_path / "firms.csv").write_text("Firm,Site\nYard,http://yard.example/about/\nGone,http://yard.example/gone\n")
     (tmp_path / "prose.txt").write_text("Nothing but words\n")
@@ -69,7 +79,6 @@ def test_an_uploaded_list_comes_back_with_its_own_columns(tab, app, tmp_path):
     button(tab, "Remove prose.txt").click()
     tab.get_by_label("Upload a list").set_input_files(tmp_path / "firms.csv")
     run_to_the_end(tab)
-    tab.get_by_label("Table", exact=True).select_option(label="Your list")
     expect(column(tab, "Firm")).to_have_text(["Yard", "Gone"])
     expect(column(tab, "error").last).to_contain_text("404")
 
