@@ -137,7 +137,7 @@ class Job:
         """`replay`, to be awaited."""
         from netrake.engine.replay import replay
 
-        return await replay(self._folder, settings, heeds_stop=True)
+        return await replay(self._folder, settings)
 
     @contextmanager
     def _table(

@@ -62,10 +62,6 @@ def launch(order: Order) -> list[str]:
     return reply.lines
 
 
-class _Stopped(Exception):
-    """A replay was asked to stop, and so changes nothing."""
-
-
 def _export(order: Order, folder: Folder) -> list[str]:
     from netrake.job.browsing import Query, export_matching
     from netrake.job.summary import export_lines
@@ -91,8 +87,6 @@ def _replay(order: Order, folder: Folder, under_way: Callable[[], None]) -> None
             due = time.monotonic() + LOOK_EVERY
             write_report(folder, Report(before.samples, replayed=(done, kept)))
             under_way()
-            if folder.stop.exists():
-                raise _Stopped
 
     try:
         before = report_of(run_loop(replay(folder, order.replay, on_page)), before.samples)
@@ -154,7 +148,7 @@ def main() -> None:
         elif order.verb != "replay":
             _run(order, folder, reply)
         reply()
-    except _Stopped:
+    except errors.Stopped:
         folder.note("the replay was stopped, so nothing changed")
     except Exception as error:  # nobody reads this process's stderr
         cause = error if isinstance(error, NetrakeError) else JobError(f"The run ended on a fault: {error!r}")

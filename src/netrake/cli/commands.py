@@ -160,7 +160,7 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
         flags["fields"] = False
     with Count() as count:
         on_page = None if quiet else count.show
-        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), on_page, heeds_stop=True))
+        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), on_page))
     for line in () if quiet else summary.lines():
         say(line)
 

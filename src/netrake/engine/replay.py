@@ -45,15 +45,14 @@ async def replay(
     folder: Folder,
     given: Mapping[str, Any],
     on_page: Callable[[int, int], None] | None = None,
-    heeds_stop: bool = False,
 ) -> Summary:
     """Apply these reading settings, laid over the job's own, to every kept page. `on_page` gets (done, all).
 
-    If it `heeds_stop`, it raises Stopped at `netrake stop`.
+    It raises Stopped at `netrake stop`.
     """
 
     def look() -> None:
-        if heeds_stop and folder.stop.exists():
+        if folder.stop.exists():
             raise Stopped(f"The replay was stopped, so nothing in {folder.name} changed.")
 
     def page_done(done: int) -> None:
