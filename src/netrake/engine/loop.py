@@ -17,7 +17,7 @@ def tune_process() -> None:
     gc.set_threshold(20_000, 20, 50)  # a crawl makes many short-lived objects and few cycles
     gc.enable()
     # Once it has freed a block this large, glibc stops handing each page's memory back to the system (mallopt(3)).
-    bytes(8 << 20)
+    bytes(30 << 20)
 
 
 def most_sockets() -> float:
