@@ -39,7 +39,7 @@ def installed(request, tmp_path_factory):
         run(sys.executable, "-m", "zipfile", "-e", wheel, home / "lib")
         return sys.executable, {"cwd": home, "env": env}
     run(sys.executable, "-m", "venv", home / "venv")
-    python = next(home.glob("venv/*/python*"))
+    python = home / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     run(python, "-m", "pip", "install", wheel if request.param == "wheel" else f"git+{PROJECT.as_uri()}", env=env)
     return str(python), {"cwd": home, "env": env}
 
