@@ -5,6 +5,10 @@ from importlib.util import find_spec
 from netrake.errors import UsageError
 
 
+def has_pyarrow() -> bool:
+    return find_spec("pyarrow") is not None
+
+
 def require_pyarrow() -> None:
-    if find_spec("pyarrow") is None:
+    if not has_pyarrow():
         raise UsageError("Parquet needs the `parquet` extra. Install it with: pip install 'netrake[parquet]'")

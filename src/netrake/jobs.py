@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from netrake.errors import UsageError
 from netrake.job import control
-from netrake.job.database import fact, reading
+from netrake.job.database import reading
 from netrake.job.export import Export, Exported, columns_of, names_in_list, table_named
+from netrake.job.flat import usual_table
 from netrake.job.folder import Folder
 from netrake.job.records import page_lines
 from netrake.job.summary import Status, Summary, status_of
@@ -64,7 +65,7 @@ class Job:
     ) -> Exported:
         """Write a table to a .csv, .xlsx, .jsonl or .parquet file, or the kept pages to a .warc.gz."""
         with self._reading() as db:
-            return Export(Path(full_path(file)), table, _joined(columns), _usual_table(db)).write(db)
+            return Export(Path(full_path(file)), table, _joined(columns), usual_table(db)).write(db)
 
     def pages(self) -> Iterator[Page]:
         """The record of each page, in the order read."""
@@ -146,15 +147,11 @@ class Job:
         """One snapshot of a table, and the columns to take from it."""
         with self._reading() as db:
             db.execute("BEGIN")
-            name = table_named(table or _usual_table(db))
+            name = table_named(table or usual_table(db))
             yield db, TABLES[name], columns_of(db, name, names_in_list(_joined(columns)))
 
     def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
         return reading(self._folder.database)
-
-
-def _usual_table(db: sqlite3.Connection) -> str:
-    return str(fact(db, "reading", {}).get("table", "pages"))
 
 
 def _joined(columns: str | Sequence[str] | None) -> str | None:

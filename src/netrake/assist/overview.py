@@ -19,6 +19,7 @@ from netrake.job.changes import rounds
 from netrake.job.control import read_report
 from netrake.job.database import fact, reading
 from netrake.job.delivery import content_folder
+from netrake.job.flat import usual_table
 from netrake.job.folder import Folder
 from netrake.job.why import explain
 from netrake.read.fields import load_fields
@@ -101,7 +102,7 @@ def _files_of(folder: Folder, settings: Settings) -> dict[str, str]:
 
 def _first_table(db: sqlite3.Connection, settings: Settings) -> str:
     """Whoever has a list read line by line wants it back with their own columns."""
-    usual = str(fact(db, "reading", {}).get("table", "pages"))
+    usual = usual_table(db)
     goes_further = settings.sitemap or settings.external == "follow" or not Reach(settings).lists_alone
     return "inputs" if usual == "pages" and settings.lists and not (goes_further or settings.search) else usual
 

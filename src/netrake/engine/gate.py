@@ -73,12 +73,11 @@ class Gate:
 
     def rules_of(self, origin: str) -> bytes:
         """The robots.txt that holds for an origin."""
-        row = self._store.run("SELECT body FROM robots WHERE origin = ?", (origin,)).fetchone()
-        return row[0] if row and not self._settings.ignore_robots else b""
+        return b"" if self._settings.ignore_robots else self._body(origin) or b""
 
     def sitemaps_of(self, origin: str) -> list[str] | None:
-        row = self._store.run("SELECT body FROM robots WHERE origin = ?", (origin,)).fetchone()
-        return Robots(row[0], self._settings.user_agent).sitemaps if row else None
+        body = self._body(origin)
+        return None if body is None else Robots(body, self._settings.user_agent).sitemaps
 
     def settle(self, entry: Entry, outcome: Outcome) -> None:
         """Take the last outcome of a request for robots.txt."""
@@ -113,6 +112,10 @@ class Gate:
                 self._open(origin_of(entry.url), outcome.body or b"", network)
         for waiting in self._waiting.pop(entry.origin):
             self._frontier.again(waiting)
+
+    def _body(self, origin: str) -> bytes | None:
+        row = self._store.run("SELECT body FROM robots WHERE origin = ?", (origin,)).fetchone()
+        return row[0] if row else None
 
     def _open(self, origin: str, body: bytes, network: int) -> None:
         self._store.run("INSERT OR REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, time.time(), network, body))

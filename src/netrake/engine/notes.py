@@ -11,6 +11,7 @@ from netrake.engine.opening import OpenJob
 from netrake.job import changes
 from netrake.job.database import fact
 from netrake.job.summary import status_of
+from netrake.job.tables import roots_by_mode
 from netrake.sources.given import may_be_list
 from netrake.text import counted
 
@@ -56,8 +57,7 @@ def closing_notes(job: OpenJob, coordinator: Coordinator) -> Iterator[str]:
 
 def _modes(db: sqlite3.Connection) -> list[str]:
     """A line on the modes that a download chose for its roots."""
-    sql = "SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'"
-    chosen = [row for row in db.execute(sql) if not row[0].startswith("recipe ")]
+    chosen = [row for row in roots_by_mode(db).items() if not row[0].startswith("recipe ")]
     said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
     return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
 

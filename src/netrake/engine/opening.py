@@ -71,7 +71,7 @@ def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> 
         settings = _begin_or_continue(folder, store, settings, lists)
         keep_logins(store, secrets, typed)
         if is_due_for_update(store.db):
-            _update(store, settings)
+            begin_update(store, settings.key)
         job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
         yield replace(job, brief=structs.replace(job.brief, prints_text=False)) if temporary else job
 
@@ -95,17 +95,12 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
         settings = changed_job(settings, values)
         retry_failed = retry_failed or _came_to_nothing(store)
         if update and not was_cut_short(store.db):
-            _update(store, settings)
+            begin_update(store, settings.key)
         signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
         yield _ready(
             folder, settings, store, secrets, {} if is_gone else read_cookies(settings), retry_failed, signs_in
         )
-
-
-def _update(store: Store, settings: Settings) -> None:
-    begin_update(store, settings.key)
-    set_fact(store.db, "done", False)
 
 
 def _make_folder(settings: Settings, temporary: bool, stack: ExitStack) -> Folder:

@@ -7,7 +7,8 @@ from functools import reduce
 from operator import or_
 
 from netrake.engine.steps import Steps
-from netrake.job.addresses import CALL, Address, State, address_from
+from netrake.job.addresses import IS_CALL, Address, State, address_from
+from netrake.job.packing import pack_ways
 from netrake.job.steps import call_of, result_of
 from netrake.job.store import Store
 from netrake.reasons import Problem
@@ -18,7 +19,7 @@ from netrake.recipes.searching import Choice, search_call
 from netrake.scope.ways import SEARCH, Area, Role, Way, Zone
 from netrake.settings import Settings
 
-_CALLS = f"SELECT * FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~' AND +root = ? AND ways != x'90'"
+_CALLS = f"SELECT * FROM addresses WHERE {IS_CALL} AND +root = ? AND ways != x'{pack_ways([]).hex()}'"
 _READ_RESULTS = f"""SELECT keyword, rank, r.url, engines, title, snippet FROM results AS r
     CROSS JOIN inputs AS i ON source = ? AND i.place = r.url CROSS JOIN addresses AS a ON a.id = address
     WHERE keyword = ? AND state != {State.SKIPPED:d}"""

@@ -5,7 +5,7 @@ from pathlib import Path
 from netrake.engine.messages import Before, Outcome, Visit
 from netrake.fetch.exchange import conditions
 from netrake.job import changes, tracking
-from netrake.job.addresses import CALL, SPENT, TWIN, Address, State, landing
+from netrake.job.addresses import CALL, IS_CALL, SPENT, TWIN, Address, State, landing
 from netrake.job.changes import CHANGED, GONE, NEW, SAME
 from netrake.job.database import set_fact
 from netrake.job.packing import pack_ways
@@ -16,15 +16,14 @@ from netrake.reasons import FILTERED
 _MISSING = ("gone", "likely_missing")
 _COUNT_PAGES = ("calendar ", "token ", "copy ", "echo ", "noted ", "nothing ", "root ")  # each page counts once
 
-_IS_CALL = f"key BETWEEN '{CALL}' AND '{CALL}~'"
 _IS_SPENT = f"key BETWEEN '{SPENT}' AND '{SPENT}~'"
 _IS_UNREACHED = f"state = {State.SKIPPED:d} AND reason = 'unreached'"
 _HAS_FILE = "id IN (SELECT address FROM files)"
 _IS_ASKED_AGAIN = f"""coalesce(reason, '') NOT IN ('{TWIN}', 'sign_in_form')
     AND (coalesce(reason, '') NOT IN {FILTERED} OR {_HAS_FILE})"""
 # A recipe's calls hold cursors, and the files that they or a redirect lead to often have signed addresses. Both expire.
-_MAY_EXPIRE = f"""({_IS_CALL} OR id NOT IN (SELECT address FROM pages)
-    AND (asked NOT NULL OR parent IN (SELECT id FROM addresses WHERE {_IS_CALL} OR {_IS_SPENT})))"""
+_MAY_EXPIRE = f"""({IS_CALL} OR id NOT IN (SELECT address FROM pages)
+    AND (asked NOT NULL OR parent IN (SELECT id FROM addresses WHERE {IS_CALL} OR {_IS_SPENT})))"""
 # These are not asked for unless the update comes to them. A file that was listed unasked has only its link to go by.
 _IS_FOUND_ANEW = f"({_MAY_EXPIRE} OR id IN (SELECT address FROM files WHERE bytes IS NULL))"
 _SPEND = f"UPDATE addresses SET key = '{SPENT}' || id, state = {State.LISTED:d}, reason = NULL"  # it may be a parent
@@ -39,7 +38,7 @@ def begin_update(store: Store, key: str | None) -> None:
     db.execute(
         f"""UPDATE addresses SET state = {State.SKIPPED:d}, reason = 'unreached', detail = NULL, status = NULL,
         target = NULL, ways = ?1 WHERE NOT {_IS_SPENT}
-        AND CASE WHEN ways = ?1 THEN state != {State.SKIPPED:d} OR {_IS_CALL}
+        AND CASE WHEN ways = ?1 THEN state != {State.SKIPPED:d} OR {IS_CALL}
             ELSE {_IS_FOUND_ANEW} AND {_IS_ASKED_AGAIN} END""",
         (pack_ways([]),),
     )
@@ -54,6 +53,7 @@ def begin_update(store: Store, key: str | None) -> None:
         db.execute(f"DELETE FROM {table}")
     db.executemany("DELETE FROM tallies WHERE name BETWEEN ?1 AND ?1 || char(1114111)", zip(_COUNT_PAGES))
     db.execute("DELETE FROM facts WHERE name IN ('fed', 'undrawn', 'waiting')")
+    set_fact(db, "done", False)
     set_fact(db, "round", changes.rounds(db) + 1)
     set_fact(db, "since", db.execute("SELECT coalesce(max(seq), 0) FROM pages").fetchone()[0])
 

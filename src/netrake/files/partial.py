@@ -74,7 +74,7 @@ class Partial:
 
     def continues(self, head: Head) -> bool:
         """Whether a 206 holds the rest of this very file, or a 416 shows that there is no rest."""
-        stated = _RANGE.fullmatch(head.headers.get("content-range", "").strip())
+        stated = _range_of(head)
         if self.head is None:
             return False
         if head.status == 416:
@@ -97,7 +97,7 @@ class Partial:
 
     def total(self, head: Head) -> int | None:
         """The whole file's size, by an answer that continues it."""
-        stated = _RANGE.fullmatch(head.headers.get("content-range", "").strip())
+        stated = _range_of(head)
         return int(stated[2]) if stated and stated[2] != "*" else None
 
     async def begin(self, head: Head | None) -> None:
@@ -175,6 +175,10 @@ def remove(path: str) -> None:
     """The head goes first: bytes with no head are never resumed."""
     for each in (path + ".head", path):
         Path(each).unlink(missing_ok=True)
+
+
+def _range_of(head: Head) -> re.Match[str] | None:
+    return _RANGE.fullmatch(head.headers.get("content-range", "").strip())
 
 
 def _validator(head: Head) -> str | None:

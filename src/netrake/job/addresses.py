@@ -20,6 +20,7 @@ from netrake.scope.ways import Way
 BARE = "bare:"  # starts the key of a bare name, which stands for whichever of its spellings connects
 TWIN = "twin"  # the reason of an index page that stands for its folder, or the other way round
 CALL = "call:"  # starts the key of a recipe's request
+IS_CALL = f"key BETWEEN '{CALL}' AND '{CALL}~'"  # as SQL that can use the index
 SPENT = "spent:"  # starts the key of an address that held a cursor or a signature, and was replaced by another
 
 

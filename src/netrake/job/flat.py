@@ -11,9 +11,9 @@ from netrake.job import tracking
 from netrake.job.changes import GONE, rounds
 from netrake.job.database import fact
 from netrake.read.fields import Fields, load_fields, quick_fields
+from netrake.read.meta import TAGS
 from netrake.settings import Settings
 
-TAGS = ("title", "description", "keywords", "robots")
 FIXED = ("url", "landed", "root", "depth", "status", "canonical", "h1", *TAGS)
 ANSWERS = (
     "title", "author", "published", "modified", "price", "currency", "availability", "brand", "sku", "gtin", "mpn",
@@ -41,6 +41,11 @@ def reading_of(settings: Settings) -> dict[str, Any]:
         "search": bool(settings.search),
         "records": settings.records or settings.induce or bool(fields.rows),
     }
+
+
+def usual_table(db: sqlite3.Connection) -> str:
+    """The job's table when none is named."""
+    return str(fact(db, "reading", {}).get("table", "pages"))
 
 
 class _Names(msgspec.Struct):

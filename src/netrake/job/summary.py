@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from netrake.errors import NeedsYou, NothingRead
-from netrake.job.addresses import CALL, State
+from netrake.job.addresses import IS_CALL, State
 from netrake.job.database import fact
 from netrake.job.export import Exported
 from netrake.job.folder import shown
@@ -205,7 +205,7 @@ def tallies(db: sqlite3.Connection, state: State) -> list[Tally]:
 
 
 def steps_of(db: sqlite3.Connection) -> int | None:
-    sql = f"SELECT sum(state = ? AND status NOT NULL) FROM addresses WHERE key BETWEEN '{CALL}' AND '{CALL}~'"
+    sql = f"SELECT sum(state = ? AND status NOT NULL) FROM addresses WHERE {IS_CALL}"
     steps: int | None = db.execute(sql, (int(State.LISTED),)).fetchone()[0]
     return steps
 

@@ -51,7 +51,7 @@ def _renamed(own: list[str]) -> Callable[[str], str]:
 def _input_columns(db: sqlite3.Connection) -> list[str]:
     own, page = _own_columns(db), flat.PageLayout(db).columns
     first = ["title", "description", "keywords", "error"]  # what the user came for sits beside their own columns
-    if fact(db, "reading", {}).get("table") == "files":
+    if flat.usual_table(db) == "files":
         first = ["path", "bytes", "error"]
     return [*own, *map(_renamed(own), dict.fromkeys([*first, *page]))]
 
@@ -135,10 +135,14 @@ def _file_columns(db: sqlite3.Connection) -> list[str]:
     return [name for name in _FILES if name not in unused and (name != "change" or rounds(db))]
 
 
+def roots_by_mode(db: sqlite3.Connection) -> dict[str, int]:
+    """The modes that a download has taken its roots in."""
+    return dict(db.execute("SELECT substr(name, 6), value FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~'"))
+
+
 def files_have_places(db: sqlite3.Connection) -> bool:
     """Whether files belong in the order of their gallery or thread, and not in that of their arrival."""
-    sql = "SELECT 1 FROM tallies WHERE name BETWEEN 'mode ' AND 'mode~' AND name NOT IN ('mode site', 'mode page')"
-    return bool(db.execute(sql).fetchone())
+    return not roots_by_mode(db).keys() <= {"site", "page"}
 
 
 def _files(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from netrake.read.meta import TAGS
 from netrake.scope.address import WEB, normal_form
 
 LONGEST = 10_000  # characters of a text's changed lines
@@ -67,7 +68,7 @@ def _values(record: dict[str, Any]) -> dict[str, Any]:
     """By the names of the flat columns."""
     values = {"canonical": record["canonical"], "h1": record["h1"]}
     for name, content in record["meta"].items():
-        values[name if name in ("title", "description", "keywords", "robots") else f"meta.{name}"] = content
+        values[name if name in TAGS else f"meta.{name}"] = content
     for key, answer in (record["visible"] | record["summary"]).items():
         values[{"title": "headline", "description": "summary.description"}.get(key, key)] = answer["value"]
     own = record.get("fields", {})

@@ -2,6 +2,8 @@
 
 from netrake.read.document import Document, squash
 
+TAGS = ("title", "description", "keywords", "robots")  # these have flat columns under their own names
+
 
 def read_meta(document: Document) -> dict[str, str]:
     """The title element and each meta tag by name. A repeated tag's different values are joined."""

@@ -1,7 +1,6 @@
 """All that the page can ask for. Each method hands its arguments to the library."""
 
 import secrets
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +12,7 @@ from netrake.assist.detached import Order, launch
 from netrake.assist.documents import Documents, Into, Options
 from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace, folder_listing, show_folder
+from netrake.extras import has_pyarrow
 from netrake.fetch.browser.finding import has_screen
 from netrake.files.facts import KINDS
 from netrake.job import control
@@ -39,7 +39,7 @@ class Calls:
             "settings": forms.form(self._workspace.defaults),
             "kinds": KINDS,
             "has_screen": has_screen(),
-            "has_parquet": find_spec("pyarrow") is not None,
+            "has_parquet": has_pyarrow(),
         }
 
     def folder(self, path: str, with_files: bool) -> Json:
