@@ -4,10 +4,15 @@ Every server is on loopback. To the guard, site.example is a public site, becaus
 """
 
 import os
+import re
+import shutil
 import socket
 import ssl
+import subprocess
+import sys
 from base64 import b64encode
 from hashlib import sha1
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -128,3 +133,16 @@ def test_an_issuer_that_the_user_names_is_trusted_for_all_of_a_page(start, rende
             render(url)
     assert (text(rendered), failed.value.problem.code) == ("Drawn", "certificate")
     assert rendered.cookies == {"https://site.example/": ["__Host-id=1; Path=/; Secure"]}
+
+
+def test_chromium_connects_to_nothing_and_probes_no_route(needs, tmp_path):
+    alone = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]  # a network of loopback only
+    traced = [*alone, "strace", "-f", "--seccomp-bpf", "-e", "trace=connect", "-o", tmp_path / "calls"]
+    if not shutil.which("unshare") or subprocess.run([*traced, "true"], capture_output=True).returncode:
+        pytest.skip("it takes strace and a network namespace")
+    script = """import netrake, server
+with server.Site({"/": "<link rel=preconnect href=http://127.0.0.2:9><script>document.title = 'Drawn'</script>"}) as s:
+    print(s.port, next(iter(netrake.extract_many([s.url()], browser="yes", delay=0))).to_dict()["meta"]["title"])"""
+    done = subprocess.run([*traced, sys.executable, "-c", script], cwd=Path(__file__).parents[1], capture_output=True)
+    port, title = done.stdout.decode().split()
+    assert (set(re.findall(r"port=htons\((\d+)\)", (tmp_path / "calls").read_text())), title) == ({port}, "Drawn")

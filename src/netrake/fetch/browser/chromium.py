@@ -1,4 +1,4 @@
-"""One Chromium process, started so that it can reach nothing but its gate, and started again if it dies."""
+"""One Chromium process, started so that it can reach nothing but its gates, and started again if it dies."""
 
 import asyncio
 import os
@@ -10,12 +10,14 @@ from playwright.async_api import Browser, BrowserContext, Error, Playwright, Pro
 
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import NO_SCREEN, find_browser, why_no_browser, why_no_window
-from netrake.fetch.browser.gate import Gate
+from netrake.fetch.browser.gate import GATE_NAME, Gate
 from netrake.fetch.exchange import Connection
 
 _FLAGS = [
     "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Every connection passes these rules, one to a literal address too. Whatever they let through to the resolver
+    # makes it probe a public IPv6 address. That includes "~NOTFOUND", which today's Chromium takes for a name.
+    f"--host-resolver-rules=MAP {GATE_NAME} 127.0.0.1, MAP * ^NOTFOUND",
     # UDP would go around the proxy. Chrome and its headless shell spell the WebRTC switch differently.
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -54,7 +56,6 @@ class Chromium:
             raise UsageError(missing)
         self._connection, self._program, self._visible = connection, find_browser(path), visible
         self._flags = _FLAGS + ([] if visible else _UNSEEN_FLAGS) + ([] if pictures else [_NO_PICTURES])
-        self._gate: Gate | None = None
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
@@ -77,13 +78,11 @@ class Chromium:
             return await self._context_in(await self.running(), proxy)
 
     async def close(self) -> None:
-        playwright, gate = self._playwright, self._gate
-        self._playwright = self._browser = self._gate = None
+        playwright = self._playwright
+        self._playwright = self._browser = None
         if playwright:
             # The driver closes its browser and removes the profile when its pipe closes, so also if we are killed.
             await playwright.stop()
-        if gate:
-            await gate.close()
 
     async def _context_in(self, browser: Browser, proxy: ProxySettings) -> BrowserContext:
         async with asyncio.timeout(REPLY_SECONDS):
@@ -97,7 +96,7 @@ class Chromium:
             )
 
     async def _start(self) -> Browser:
-        self._gate, self._playwright = Gate(self._connection), await async_playwright().start()
+        self._playwright = await async_playwright().start()
         try:
             return await self._playwright.chromium.launch(
                 executable_path=self._program,
@@ -105,7 +104,7 @@ class Chromium:
                 args=self._flags,
                 ignore_default_args=["--disable-popup-blocking"],
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # as root it cannot start
-                proxy=await self._gate.start(),
+                proxy={"server": "http://nowhere.invalid", "bypass": "<-loopback>"},  # for its own calls home
                 handle_sigint=False,
             )
         except Error as error:

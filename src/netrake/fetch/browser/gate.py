@@ -1,10 +1,11 @@
 """Chromium's only way out: a proxy on loopback that lets nothing through but the WebSockets a page has announced.
 
-Whatever the relay does not intercept ends here: the browser's own calls home, preconnects, shared workers.
+What else the relay does not intercept, such as preconnects and shared workers, fails at the rules for names.
 """
 
 import asyncio
 import re
+import secrets
 from contextlib import closing, suppress
 
 from playwright.async_api import ProxySettings
@@ -15,6 +16,9 @@ from netrake.fetch.failures import CONNECT_SECONDS
 from netrake.fetch.guard import network_of, network_of_name
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies
+
+# The one name that Chromium can resolve. It leads to loopback, so no page may be able to guess it.
+GATE_NAME = f"{secrets.token_hex(16)}.invalid"
 
 _CONNECT = re.compile(rb"CONNECT ([!-~]+):(\d{1,5}) ")
 _NOTICE_SECONDS = 2.0  # a socket's connection can come before the news of it
@@ -32,8 +36,9 @@ class Gate:
 
     async def start(self) -> ProxySettings:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        # Chromium goes around any proxy for loopback and link-local addresses unless it is told not to.
-        return {"server": f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}", "bypass": "<-loopback>"}
+        port = self._server.sockets[0].getsockname()[1]
+        # Only ws: and wss: are sent here. "<-loopback>" includes those to loopback and link-local addresses.
+        return {"server": f"http://{GATE_NAME}:{port}", "bypass": "<-loopback>,http://*,https://*"}
 
     def expect(self, socket_url: str, opens: int) -> None:
         with suppress(ValueError):
