@@ -22,6 +22,7 @@ from netrake.engine.updating import begin_update
 from netrake.engine.window import pages_to_show, show_pages
 from netrake.errors import UsageError
 from netrake.fetch.local import path_of
+from netrake.job import power_cuts
 from netrake.job.addresses import State
 from netrake.job.database import connect, explained, fact, set_fact
 from netrake.job.endings import is_due_for_update, was_cut_short
@@ -61,18 +62,18 @@ def start(given: Mapping[str, Any], temporary: bool, any_text: bool = False) -> 
     else:
         sources = tuple(settled(text, values.get("download", False), any_text) for text in typed)
     settings = Settings(**{**values, "sources": sources})
-    check(settings)
-    shelf_for(settings)
+    made = _made_from(settings)  # a wrong call is refused before a folder is made
     cookies = read_cookies(settings)
     with ExitStack() as stack:
         lists = take_lists(settings, stack)
         folder = _make_folder(settings, temporary, stack)
         store, secrets = _hold(folder, stack)
-        settings = _begin_or_continue(folder, store, settings, lists)
+        if (kept := _begin_or_continue(folder, store, settings, lists)) != settings:
+            made = _made_from(kept)
         keep_logins(store, secrets, typed)
         if is_due_for_update(store.db):
-            begin_update(store, settings.key)
-        job = _ready(folder, settings, store, secrets, cookies, retry_failed=False)
+            begin_update(store, kept.key)
+        job = _ready(folder, kept, made, store, secrets, cookies, retry_failed=False)
         yield replace(job, brief=structs.replace(job.brief, prints_text=False)) if temporary else job
 
 
@@ -98,9 +99,12 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
             begin_update(store, settings.key)
         signs_in = values.get("sign_in", False) or values.get("show_page") == "always"
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
-        yield _ready(
-            folder, settings, store, secrets, {} if is_gone else read_cookies(settings), retry_failed, signs_in
-        )
+        cookies = {} if is_gone else read_cookies(settings)
+        yield _ready(folder, settings, _made_from(settings), store, secrets, cookies, retry_failed, signs_in)
+
+
+def _made_from(settings: Settings) -> tuple[Brief, Shelf]:
+    return check(settings), shelf_for(settings)
 
 
 def _make_folder(settings: Settings, temporary: bool, stack: ExitStack) -> Folder:
@@ -130,7 +134,7 @@ def _begin_or_continue(folder: Folder, store: Store, settings: Settings, lists: 
     set_fact(store.db, "command", command)
     for number, path in enumerate(lists):
         folder.list_copy(number).parent.mkdir(mode=0o700, exist_ok=True)  # a list may hold passwords
-        with replacing(folder.list_copy(number)) as partial:
+        with replacing(folder.list_copy(number), lasting=True) as partial:
             shutil.copyfile(path, partial)
     return settings
 
@@ -143,19 +147,22 @@ def _came_to_nothing(store: Store) -> bool:
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
     stack.enter_context(folder.locked())
     db = stack.enter_context(closing(connect(folder.database, create=True)))
-    return Store(db), stack.enter_context(closing(Secrets(folder.secrets)))
+    store = Store(db)
+    power_cuts.mend(store, folder)
+    return store, stack.enter_context(closing(Secrets(folder.secrets)))
 
 
 def _ready(
     folder: Folder,
     settings: Settings,
+    made: tuple[Brief, Shelf],
     store: Store,
     secrets: Secrets,
     cookies: dict[str, bytes],
     retry_failed: bool,
     signs_in: bool = False,
 ) -> OpenJob:
-    brief, shelf, db = check(settings), shelf_for(settings), store.db
+    (brief, shelf), db = made, store.db
     last_written = fact(db, "written", 0.0)
     walk = as_json(settings, _WALK)
     done = fact(db, "done", False)

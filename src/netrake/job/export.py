@@ -96,7 +96,7 @@ class Export:
         db.set_progress_handler(give_up, 100_000)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self.path) as partial:
+            with replacing(self.path, lasting=True) as partial:
                 written = self._write(db, partial, give_up)
             return written if written.rows else replace(written, hint=_why_empty(db, self.table))
         except sqlite3.OperationalError as error:

@@ -17,7 +17,7 @@ from netrake.job.store import Store, Taken, Tallies
 
 
 class Filing:
-    def __init__(self, store: Store, folder: Folder, keep_folders: bool) -> None:
+    def __init__(self, store: Store, folder: Folder, keep_folders: bool = False) -> None:
         self._store, self._tallies, self._keep_folders = store, Tallies(store), keep_folders
         self._job, self._partials = f"{folder.path}{os.sep}", f"{folder.partials}{os.sep}"
         self._due: dict[str, tuple[str, str | None]] = {}  # by partial name: its path, and that of an equal file

@@ -1,10 +1,11 @@
 """The job folder: its files, its lock and its journal."""
 
+import os
 import shlex
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,7 @@ class Folder:
             for name, setting in described().items()
             if (value := getattr(settings, name)) != setting.default and not setting.about.secret and name != "output"
         }
-        with replacing(self.toml) as partial:
+        with replacing(self.toml, lasting=True) as partial:
             partial.write_text(tomli_w.dumps({"format": FORMAT, **stored}), "utf-8")
 
     def note(self, text: str) -> None:
@@ -114,11 +115,14 @@ def partial_of(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A name to write to. The file takes its real name only when it is whole."""
+def replacing(path: Path, lasting: bool = False) -> Iterator[Path]:
+    """A name to write to. The file takes its real name only when it is whole and, if `lasting`, on the disk."""
     partial = partial_of(path)
     try:
         yield partial
+        if lasting:
+            with partial.open("ab") as file, suppress(OSError):  # some network and FUSE disks cannot
+                os.fsync(file)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,0 +1,77 @@
+"""Finding the files that a power cut left unwritten, so that they are taken again.
+
+A system holds what was written in memory for a while, and a file's row may reach the disk before its bytes do. To wait
+for the disk at every file would cost more than taking it. So the last files are held against their digests, and only
+when the machine has started anew since the job was last written.
+"""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from netrake.job.addresses import State
+from netrake.job.database import fact, set_fact
+from netrake.job.filing import Filing
+from netrake.job.folder import Folder
+from netrake.job.store import Store
+from netrake.text import counted
+
+HELD_BACK = 300  # seconds; Linux begins to write a file out after 30, and a slow disk may be far behind
+COARSEST_CLOCK = 2  # seconds, in a FAT file's time
+
+# A file that repeats another's bytes has that one's time, so it says nothing of how far back the search has come.
+_NEWEST_FIRST = """SELECT path, sha256 FROM files AS f WHERE sha256 NOT NULL
+    AND seq = (SELECT min(seq) FROM files WHERE sha256 = f.sha256) ORDER BY seq DESC"""
+
+
+def mend(store: Store, folder: Folder) -> None:
+    """Remove each such file and queue its address again."""
+    written = fact(store.db, "written", 0.0)
+    started = time.time() - time.monotonic()  # later than the true start after a sleep, which only costs a look
+    if written > started or not store.run("SELECT 1 FROM files WHERE sha256 NOT NULL LIMIT 1").fetchone():
+        return
+    Filing(store, folder).close(finished=False)  # makes the moves that were due
+    digests = list(_unwritten(store, folder.path, written))
+    for digest in digests:
+        sql = "SELECT address, path, bytes FROM files WHERE sha256 = ?"
+        for number, path, size in store.run(sql, (digest,)).fetchall():
+            if not _is_users(file := folder.path / path, written):
+                file.unlink(missing_ok=True)
+                _queue_again(store, number, size)
+    if digests:
+        set_fact(store.db, "done", False)
+        folder.note(f"{counted(len(digests), 'file')} had not reached the disk when the machine stopped; taking again")
+    store.commit()
+
+
+def _unwritten(store: Store, job: Path, written: float) -> Iterator[str]:
+    """A power cut can make only the very last files vanish. Any others that are missing, the user took away."""
+    vanished: list[str] | None = []
+    for path, digest in store.db.execute(_NEWEST_FIRST):
+        file = job / path
+        if not file.is_file():
+            if vanished is not None:
+                vanished.append(digest)
+        elif file.stat().st_mtime < written - HELD_BACK:
+            return
+        elif not _is_users(file, written):
+            yield from vanished or ()
+            vanished = None
+            with file.open("rb") as content:
+                if hashlib.file_digest(content, "sha256").hexdigest() != digest:
+                    yield digest
+
+
+def _is_users(file: Path, written: float) -> bool:
+    """Whether it was changed after the job's last run."""
+    return file.is_file() and file.stat().st_mtime > written + COARSEST_CLOCK
+
+
+def _queue_again(store: Store, number: int, size: int) -> None:
+    address = store.get(number)
+    if address.state in (State.READ, State.FILED) and address.ways:
+        address.status = None
+        store.settle(address, State.QUEUED)
+        store.files -= 1
+        store.bytes -= size
