@@ -95,6 +95,16 @@ def test_our_headers_are_sent_and_the_users_win_in_any_case():
     assert (second["user-agent"], second["cookie"]) == ("mine", 'a="b c"; d')
 
 
+@pytest.mark.parametrize("body", [None, b"a=1", b"x" * 3_000_000], ids=["none", "short", "long"])
+def test_only_the_body_says_how_long_a_request_is(body):
+    framing = {"content-length": "2", "Transfer-Encoding": "chunked"}
+    with Site({"/": "x"}) as site:
+        fetch_all(Request(site.url(), 1, framing, "POST", body=body), Request(site.url(), 1, framing))
+    assert [(request.method, request.body) for request in site.log] == [("POST", body or b""), ("GET", b"")]
+    assert [request.headers.get("content-length") for request in site.log] == [str(len(body or b"")), None]
+    assert site.connections == 1
+
+
 def test_a_header_with_a_line_break_is_never_sent():
     with Site({"/": "x"}) as site:
         failed = fetch(Request(site.url(), 1, {"X-A": "a\r\nX-B: b"}))
@@ -348,6 +358,7 @@ def test_a_proxy_gets_the_whole_address_and_its_credentials():
     assert (public[1], named[0].network) == (b"via", 0)
     assert proxy.log[0].path == "http://site.example/a%2F?"
     assert [request.headers["proxy-authorization"] for request in proxy.log] == ["Basic YW5uOnBAc3M="] * 2
+    assert proxy.connections == 1
 
 
 def test_behind_a_proxy_the_name_is_guarded():

@@ -4,6 +4,8 @@ import asyncio
 from contextlib import suppress
 
 import aiohttp
+from aiohttp.connector import Connection as Link
+from aiohttp.http import RawResponseMessage
 
 from netrake.fetch.decoding import too_large
 from netrake.fetch.exchange import head_of
@@ -18,18 +20,27 @@ _SMALL_BODY_SECONDS = 0.2
 class Answer:
     """The body is given as it was sent, still packed. Reading it raises FetchFailed."""
 
-    def __init__(self, response: aiohttp.ClientResponse, attempt: Attempt, timeout: float, deadline: float) -> None:
-        self._response, self._content = response, response.content
+    def __init__(
+        self,
+        link: Link,
+        message: RawResponseMessage,
+        content: aiohttp.StreamReader,
+        network: int,
+        attempt: Attempt,
+        timeout: float,
+        deadline: float,
+    ) -> None:
+        self._link, self._content = link, content
         self._attempt, self._timeout, self._deadline = attempt, timeout, deadline
         self._peeked = b""
-        major, minor = response.version or (1, 1)
-        status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"
-        self.head = head_of(status_line.encode(errors="surrogateescape"), response.raw_headers, attempt.network)
+        status_line = f"HTTP/{message.version.major}.{message.version.minor} {message.code} {message.reason or ''}"
+        self.head = head_of(status_line.encode(errors="surrogateescape"), message.raw_headers, network)
 
     @property
     def length(self) -> int | None:
         """The body's size, where the site states it."""
-        return self._response.content_length
+        stated = self.head.headers.get("content-length")
+        return None if stated is None else int(stated)
 
     async def piece(self) -> bytes:
         """What has come since the last call; nothing at the end."""
@@ -75,4 +86,4 @@ class Answer:
 
     def close(self) -> None:
         """After a whole body, the connection is already back in the pool."""
-        self._response.close()
+        self._link.close()

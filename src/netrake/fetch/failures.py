@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from netrake.fetch.exchange import FetchFailed, Network, Request
+from netrake.fetch.exchange import FetchFailed, Network
 from netrake.fetch.proxies import Proxy
 from netrake.reasons import Problem
 
@@ -29,13 +29,11 @@ _CERTIFICATE_FAULTS = {  # by OpenSSL's X509_V_ERR numbers
 
 @dataclass(slots=True)
 class Attempt:
-    """One request, and what the connector learns about it, which aiohttp has no way to hand back."""
+    """How far a request has come, which decides what an error means."""
 
-    request: Request
     name: str
-    proxy: Proxy | None
+    proxy: Proxy | None = None
     connected: bool = False
-    network: int = 0
 
 
 class Refused(OSError):
