@@ -54,7 +54,7 @@ def test_any_value_in_job_toml_is_a_setting_or_is_refused(tmp_path):
 def test_an_empty_file_is_no_page(tmp_path, content):
     (tmp_path / "saved.html").write_bytes(content)
     (result,) = netrake.extract_many(tmp_path / "saved.html")
-    assert (result.ok, result.error.message) == (False, "the file is empty")
+    assert (result.error.code, result.error.message) == ("empty", "the file is empty")
 
 
 def test_a_huge_range_is_not_queued_whole_for_a_few_pages(tmp_path):

@@ -58,6 +58,7 @@ SKIPS = {
 FAILURES = {
     "http_error": Reason("the site answered with an error status"),
     "likely_missing": Reason('answered 200, but the page says "not found"'),
+    "empty": Reason("the answer or file holds nothing, or only white space"),
     "not_a_file": Reason("a web page, or nothing, came where a file was due"),
     "blocked": Reason("a check for humans came instead of the page", "ask the site's owner for access"),
     "sign_in_required": Reason("the site asks for a sign-in", "give yours with --cookies FILE or --header"),

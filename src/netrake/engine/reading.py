@@ -1,7 +1,9 @@
 """The reading half of a visit: a body becomes a page record and its links, a sitemap's list, or a problem."""
 
+import re
 from collections.abc import Sequence
 from hashlib import blake2b
+from html import escape
 
 import msgspec
 from isal import isal_zlib
@@ -29,6 +31,8 @@ from netrake.sources import sitemaps
 
 LARGEST_ERROR_PAGE = 300_000
 
+is_blank = re.compile(rb"[ \t\r\n\f\0\xef\xbb\xbf\xff\xfe]*+").fullmatch  # white space and byte order marks
+
 
 def read_body(
     brief: Brief,
@@ -42,6 +46,15 @@ def read_body(
 ) -> None:
     """Fill in the outcome. A local file has no head. A drawn page comes with the media and `data` it `loaded`."""
     url, headers = visit.request.url.partition("#")[0], head.headers if head else {}
+    stated_refresh = _refresh_of(headers["refresh"], url) if "refresh" in headers else None
+    if is_blank(body):
+        if stated_refresh:
+            outcome.location = stated_refresh[1]
+        else:
+            outcome.problem = Problem(
+                "empty", f"answered {head.status} with no content" if head else "the file is empty"
+            )
+        return
     may_list = visit.purpose is Purpose.SITEMAP or (visit.purpose is Purpose.ROOT and not brief.downloading)
     if may_list and _read_sitemap(visit, outcome, body):
         return
@@ -54,7 +67,7 @@ def read_body(
         outcome.problem = tdm_problem(place)
         return
     links, written = read_links(document)
-    if refresh := read_refresh(document):
+    if refresh := stated_refresh or read_refresh(document):
         if refresh[0] == 0 and set(links.urls) <= {refresh[1]}:
             outcome.location = refresh[1]
             return
@@ -84,6 +97,11 @@ def read_body(
         outcome.found = len(outcome.urls) + len(seen_text(document).split())
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
+
+
+def _refresh_of(header: str, url: str) -> tuple[float, str] | None:
+    """The HTML standard gives the Refresh header the meaning of the meta tag."""
+    return read_refresh(Document(f'<meta http-equiv=refresh content="{escape(header)}">', url))
 
 
 def _read_finds(visit: Visit, outcome: Outcome, document: Document, loaded: list[str], data: Sequence[bytes]) -> None:

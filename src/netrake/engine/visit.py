@@ -9,7 +9,7 @@ import time
 from typing import TYPE_CHECKING
 
 from netrake.engine.messages import Brief, Draw, Drawn, Kept, Outcome, Purpose, Shell, StepOrder, Visit
-from netrake.engine.reading import LARGEST_ERROR_PAGE, is_challenge, read_body, read_styles
+from netrake.engine.reading import LARGEST_ERROR_PAGE, is_blank, is_challenge, read_body, read_styles
 from netrake.engine.visit_file import Taker
 from netrake.engine.visit_update import compare
 from netrake.fetch import heads
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from netrake.fetch.http import HttpFetcher
 
 _SCRIPT = re.compile(rb"<\0?s\0?c\0?r|\sonload\s*=", re.IGNORECASE)  # also in UTF-16
-_NO_CONTENT = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"  # white space and byte order marks
 
 
 class Visitor:
@@ -88,8 +87,6 @@ class Visitor:
             outcome.status = 200
         elif body is None:
             outcome.location = url.partition("?")[0].rstrip("/") + "/index.html"
-        elif not body.lstrip(_NO_CONTENT):
-            outcome.problem = Problem("unreadable", "the file is empty")
         else:
             await self._read(visit, outcome, None, body, body, time.perf_counter() - started)
 
@@ -110,6 +107,8 @@ class Visitor:
                 await answer.discard()
             elif visit.step:
                 await self._read_step(visit, visit.step, outcome, answer)
+            elif head.status != 200 and (lack := _lack_in(visit, head)):
+                outcome.problem = lack
             elif self.taker and partial and await _is_file(visit, answer, partial):
                 await self.taker.receive(visit, outcome, answer, partial, self.brief.max_page_size)
             elif head.status >= 300:
@@ -172,6 +171,8 @@ class Visitor:
         await answer.discard()
         if head.status in heads.REDIRECTS:
             outcome.location = heads.location(head, visit.request.url)
+            if visit.purpose <= Purpose.ROOT:
+                outcome.location += heads.route_after(head, visit.request.url)
         else:
             outcome.problem = heads.error_of(head, is_challenge(head, _start_of(head, start)))
 
@@ -206,7 +207,17 @@ async def _is_file(visit: Visit, answer: "Answer", partial: Partial) -> bool:
         return True
     if not heads.may_be_page(head):
         return True
-    return not head.coding and not heads.is_page(head, await answer.peek(ENOUGH_TO_SNIFF))
+    if head.coding:
+        return False
+    start = await answer.peek(ENOUGH_TO_SNIFF)
+    return not heads.is_page(head, start) and not (len(start) < ENOUGH_TO_SNIFF and is_blank(start))
+
+
+def _lack_in(visit: Visit, head: Head) -> Problem | None:
+    if head.status == 206 and (visit.take or "Range" in (visit.request.headers or {})):
+        return None
+    may_be_empty = visit.purpose in (Purpose.CHECK, Purpose.POLICY, Purpose.STYLE)
+    return None if may_be_empty and head.status in (204, 205) else heads.lack_in(head)
 
 
 def _still_holds(validators: str, head: Head) -> bool:

@@ -88,17 +88,24 @@ def head_from(raw: bytes) -> Head:
 
 
 def validators_of(head: Head) -> str | None:
-    """The ETag and Last-Modified, on a line each. A date counts once its second is over (RFC 9110 section 8.8.2.2)."""
+    """The ETag, Last-Modified and Date, on a line each. Only an update goes to the cost of comparing the dates."""
     tag, modified = head.headers.get("etag", ""), head.headers.get("last-modified", "")
-    if modified == head.headers.get("date"):
-        modified = ""
-    return f"{tag}\n{modified}" if (tag or modified) and (tag + modified).isascii() else None
+    lines = f"{tag}\n{modified}\n{modified and head.headers.get('date', '')}"
+    return lines if (tag or modified) and lines.isascii() else None
 
 
 def conditions(validators: str) -> dict[str, str]:
-    """The headers that ask whether an answer still holds."""
-    pairs = zip(("If-None-Match", "If-Modified-Since"), validators.split("\n"), strict=True)
+    """The headers that ask whether an answer still holds. Unlike If-Range, they may hold weak validators."""
+    tag, modified, date = validators.split("\n")
+    may_hide_a_change = not is_strong_date(modified, date) if date else moment(modified) is None
+    pairs = ("If-None-Match", tag), ("If-Modified-Since", "" if may_hide_a_change else modified)
     return {name: value for name, value in pairs if value}
+
+
+def is_strong_date(modified: str, date: str) -> bool:
+    """Whether any later version must have a later Last-Modified: its second was over (RFC 9110 section 8.8.2.2)."""
+    then, now = moment(modified), moment(date)
+    return then is not None and now is not None and now - then >= 1
 
 
 def moment(text: str) -> float | None:

@@ -1,12 +1,13 @@
 """What the head of an HTTP answer means."""
 
 import re
-from urllib.parse import unquote
+from string import punctuation
+from urllib.parse import quote, unquote
 
 from netrake.fetch.exchange import FetchFailed, Head, moment
 from netrake.read.links import resolve
 from netrake.reasons import Problem
-from netrake.scope.address import split
+from netrake.scope.address import is_route, split
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MAY_CHALLENGE = (403, 429, 503)
@@ -14,12 +15,17 @@ SLOW_DOWN = (429, 503)
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 _PASSING = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_MEDIA_TYPE = re.compile(r"(?:^|,)\s*+([\w.+-]++/[\w.+-]++)")
+_WHOLE_RANGE = re.compile(r"bytes +0-(\d{1,19})/(\d{1,19})", re.IGNORECASE)
 _UNSTATED = ("", "unknown/unknown", "application/unknown", "*/*")
+_SECONDS = re.compile(r"([0-9]++(?:\.[0-9]++)?)\s*+(?:,|$)")  # a site and its proxy may each add one
+_LONGEST_WAIT = 1e9
 _SITEMAP = re.compile(r"\.xml(?:\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")
 _BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|PK\x03\x04|\x1f\x8b|RIFF|\0\0\0")
-_SIGN_IN = re.compile(r"/(?:wp-)?(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:$|\?)", re.IGNORECASE)
+_SIGN_IN = re.compile(r"/(?:wp-)?(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:$|[?#])", re.IGNORECASE)
 _LIKE_SIGN_IN = re.compile(
     r"(?:log|sign)[-_]?[io]n(?![a-z])|\b(?:sso|saml2?|o?auth2?|authori[sz]e|authenticate|sessions?/new|anmelden|connexion)\b",
     re.IGNORECASE,
@@ -27,7 +33,11 @@ _LIKE_SIGN_IN = re.compile(
 
 
 def media_type(head: Head) -> str:
-    return head.headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower()
+    """Of several, the last one counts, as in browsers (RFC 9110 section 8.3)."""
+    stated = head.headers.get("content-type", "")
+    if "," in stated:
+        stated = (_MEDIA_TYPE.findall(_QUOTED.sub("", stated)) or [""])[-1]
+    return stated.partition(";")[0].strip().lower()
 
 
 def charset(head: Head) -> str | None:
@@ -61,6 +71,27 @@ def location(head: Head, url: str) -> str:
     return target
 
 
+def route_after(head: Head, url: str) -> str:
+    """The #/route that a redirect leads to. A Location with no fragment keeps ours (RFC 9110 section 10.2.2)."""
+    stated = head.headers["location"]
+    fragment = (stated if "#" in stated else url).partition("#")[2]
+    return "#" + quote(fragment, punctuation) if is_route(fragment) else ""
+
+
+def lack_in(head: Head) -> Problem | None:
+    """Why an answer below 300 is not the whole of what was asked for."""
+    said = f"{head.status} {head.reason}".strip()
+    if head.status < 200:  # the client passes over the others
+        return Problem("bad_answer", f"{said}, which was not asked for")
+    if head.status in (204, 205):
+        return Problem("empty", said)
+    if head.status == 206:
+        stated = _WHOLE_RANGE.fullmatch(head.headers.get("content-range", ""))
+        if not stated or int(stated[1]) + 1 != int(stated[2]):
+            return Problem("cut_off", "the site sent only a part of it", retryable=True)
+    return None
+
+
 def leads_to_sign_in(url: str, target: str) -> bool:
     """A page that redirects to a sign-in form was not read, whatever the form answers."""
     return bool(_SIGN_IN.search(target)) and not re.search(r"\b(?:log|sign)[-_]?[io]", split(url)[2], re.IGNORECASE)
@@ -89,7 +120,7 @@ def error_of(head: Head, challenge: bool) -> Problem:
 def retry_after(head: Head, now: float) -> float | None:
     """Seconds to wait. A date counts from the site's own clock where it gives one."""
     value = head.headers.get("retry-after", "").strip()
-    if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", value):
-        return float(value)
+    if seconds := _SECONDS.match(value):
+        return min(float(seconds[1]), _LONGEST_WAIT)
     until = moment(value) if value else None
     return None if until is None else max(0.0, until - (moment(head.headers.get("date", "")) or now))

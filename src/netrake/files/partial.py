@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from netrake.fetch.exchange import Head, head_from, moment
+from netrake.fetch.exchange import Head, head_from, is_strong_date
 
 FIRST_BYTES = 1 << 20  # enough for a picture's header behind its thumbnails and colour profiles
 WORTH_RESUMING = 0.05  # seconds; most files are whole sooner, and their heads are never written
@@ -185,5 +185,5 @@ def _validator(head: Head) -> str | None:
     """What If-Range may hold (RFC 9110 sections 13.1.5 and 8.8.2.2)."""
     if tag := head.headers.get("etag"):
         return None if tag.startswith("W/") else tag
-    modified, now = moment(head.headers.get("last-modified", "")), moment(head.headers.get("date", ""))
-    return head.headers["last-modified"] if modified and now and now - modified >= 1 else None
+    modified = head.headers.get("last-modified", "")
+    return modified if is_strong_date(modified, head.headers.get("date", "")) else None

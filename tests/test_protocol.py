@@ -1,0 +1,95 @@
+"""What an answer means by RFC 9110, as a job sees it."""
+
+import gzip
+
+import pytest
+from helpers import crawled, downloaded, path_of, paths, reasons, saved
+from media import showing
+from server import Answer, Site, page, redirect
+
+from netrake.fetch.exchange import conditions, head_of, validators_of
+from netrake.fetch.heads import retry_after
+
+BODY = page("Whole")
+NOON, BEFORE, AFTER = (f"Mon, 01 Jun 2020 {time} GMT" for time in ("12:00:00", "11:59:59", "12:00:01"))
+
+
+def head(**fields):
+    return head_of(b"HTTP/1.1 200 OK", [(name.replace("_", "-").encode(), fields[name].encode()) for name in fields])
+
+
+def crawl_of(tmp_path, pages, **more):
+    with Site({"/": page("Home", *pages), **pages, **more}) as site:
+        return crawled(tmp_path / "job", site.url(), retries=0, browser="no")
+
+
+def test_an_answer_with_nothing_or_only_a_part_is_no_page(tmp_path):
+    empty = {
+        "/nothing": "",
+        "/space": "\ufeff \r\n",
+        "/untyped": Answer(headers={"Content-Type": None}),
+        "/packed": Answer(gzip.compress(b"\n"), headers={"Content-Encoding": "gzip"}),
+        "/202": Answer(status=202),
+        "/204": Answer(status=204, headers={"Content-Type": "text/plain"}),
+        "/205": Answer(status=205),
+    }
+    others = {
+        "/101": Answer(raw=b"HTTP/1.1 101 Switching\r\nUpgrade: x\r\nConnection: upgrade\r\n\r\n"),
+        "/part": Answer(BODY[:60], 206, {"Content-Range": f"bytes 0-59/{len(BODY)}"}),
+        "/whole": Answer(BODY, 206, {"Content-Range": f"bytes 0-{len(BODY) - 1}/{len(BODY)}"}),
+        "/hinted": Answer(raw=b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\n\r\n" + BODY.encode()),
+        "/two-types": Answer(BODY, headers={"Content-Type": ["text/plain", 'text/html; name=", a/b"']}),
+    }
+    job = crawl_of(tmp_path, empty | others, **{"/robots.txt": Answer(status=204)})
+    assert reasons(job, "failed") == dict.fromkeys(empty, "empty") | {"/101": "bad_answer", "/part": "cut_off"}
+    assert paths(job) == ["/", "/hinted", "/two-types", "/whole"]
+
+
+def test_a_download_saves_nothing_for_no_content(tmp_path):
+    empty = {"/a.pdf": Answer(status=204), "/page": Answer(headers={"Content-Type": None})}
+    with Site({"/": showing(links=list(empty)), **empty}) as site:
+        job = downloaded(tmp_path / "job", site.url(), types=["documents"])
+    assert (reasons(job, "failed"), saved(job)) == (dict.fromkeys(empty, "empty"), {})
+
+
+def test_a_page_that_comes_empty_in_an_update_keeps_its_row(tmp_path):
+    with Site({"/": page("Home", "/a"), "/a": [page("A"), ""]}) as site:
+        job = crawled(tmp_path / "job", site.url())
+        job.update().run()
+    assert {row["title"]: row["change"] for row in job.rows()} == {"Home": "same", "A": None}
+
+
+def test_a_redirect_keeps_a_route_and_a_refresh_header_leads_on(tmp_path):
+    pages = {
+        "/place": redirect("/1#top"),
+        "/route": redirect("/hop#/a b"),
+        "/dropped": redirect("/hop2#/a"),
+        "/refresh": Answer(headers={"Refresh": "3; url=/4?a&copy"}),
+    }
+    more = {"/hop": redirect("/2"), "/hop2": redirect("/3#")} | {path: page(path) for path in ("/1", "/2", "/3")}
+    job = crawl_of(tmp_path, pages, **more, **{"/4?a&copy": BODY})
+    landed = {path_of(row["url"]): path_of(row["landed"]) for row in job.rows()}
+    assert landed == {"/": "/", "/place": "/1", "/route": "/2#/a%20b", "/dropped": "/3", "/refresh": "/4?a&copy"}
+
+
+@pytest.mark.parametrize(
+    ("modified", "date", "is_sent"),
+    [
+        (BEFORE, NOON, True),
+        (BEFORE, "", True),
+        (NOON, NOON, False),
+        ("Monday, 01-Jun-20 12:00:00 GMT", NOON, False),
+        (AFTER, NOON, False),
+        ("0", "", False),
+    ],
+)
+def test_a_date_that_could_hide_a_change_is_no_condition(modified, date, is_sent):
+    sent = conditions(validators_of(head(etag='W/"1"', last_modified=modified, date=date)))
+    assert sent == {"If-None-Match": 'W/"1"'} | ({"If-Modified-Since": modified} if is_sent else {})
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"), [("7, 7", 7), ("9" * 400, 1e9), ("Mon Jun  1 12:00:01 2020", 1), (BEFORE, 0), ("-1", None)]
+)
+def test_retry_after_in_each_of_its_forms(value, seconds):
+    assert retry_after(head(retry_after=value, date=NOON), 0) == seconds
