@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 import pytest
-from helpers import command, paths, reasons, saved
+from helpers import command, crawled, paths, reasons, saved
 from media import png
 from server import Answer, Site, page, redirect
 
@@ -13,6 +13,7 @@ import netrake
 FORM = "<title>Members</title><h1>Members</h1><form method=post><input name=user><input type=password></form>"
 REFUSALS = {
     "401": lambda path: Answer(status=401),
+    "403": lambda path: Answer(status=403),
     "login": lambda path: redirect(f"/login?next={quote(path)}"),
     "one form": lambda path: redirect("/m/door"),
     "a form each": lambda path: redirect(f"/m/door?back={quote(path)}"),
@@ -97,8 +98,35 @@ def test_pages_that_the_user_may_never_see_fail_after_one_pause_at_most(tmp_path
     assert paths(job) == sorted(WIDE.keys() - set(closed))
 
 
-def test_a_fresh_sign_in_gets_what_a_finished_job_was_refused(tmp_path, cookies):
-    with Site(club := Club(WIDE, "one form", ["/m/5"], member=99, owner=99)) as site:
+@pytest.mark.parametrize("never", [["/m/"], ["/m/29"], list(WIDE)[1:]], ids=["the root", "the last", "all others"])
+def test_forbidden_pages_never_pause_a_job(tmp_path, cookies, never):
+    with Site(Club(WIDE, "403", never, good=999)) as site:
+        job = crawled(tmp_path / "job", site.url("/m/"), cookies=cookies("good"))
+    assert (job.status().state, reasons(job, "failed")) == ("done", dict.fromkeys(never, "http_error"))
+
+
+def test_a_page_that_is_open_to_all_does_not_hide_a_lost_sign_in(tmp_path, cookies):
+    club = Club(WIDE, "403", old=4)
+    site = Site(lambda asked: WIDE["/m/4"] if asked.path == "/m/4" else club(asked))
+    with site, pytest.raises(netrake.NeedsYou):
+        crawl(site, tmp_path, cookies=cookies("old"))
+    assert reasons(netrake.Job(tmp_path / "job"), "failed") == {}
+
+
+def test_pages_that_were_closed_since_pause_updates_only_until_a_fresh_sign_in(tmp_path, cookies):
+    with Site(club := Club(WIDE, "403", old=999, new=999)) as site:
+        crawl(site, tmp_path, cookies=cookies("old"))
+        club.never = list(WIDE)[1:]
+        with pytest.raises(netrake.NeedsYou):
+            crawl(site, tmp_path, cookies=cookies("old"))
+        for _ in range(2):
+            job = crawl(site, tmp_path, cookies=cookies("new"))
+            assert reasons(job, "failed") == dict.fromkeys(club.never, "http_error")
+
+
+@pytest.mark.parametrize("refusal", ["403", "one form"])
+def test_a_fresh_sign_in_gets_what_a_finished_job_was_refused(tmp_path, cookies, refusal):
+    with Site(club := Club(WIDE, refusal, ["/m/5"], member=99, owner=99)) as site:
         crawl(site, tmp_path, cookies=cookies("member"))
         club.never = ()
         job = crawl(site, tmp_path, cookies=cookies("owner"))
@@ -131,7 +159,7 @@ def test_a_linked_form_is_skipped_and_a_page_that_only_holds_one_is_read(tmp_pat
     assert (paths(job), reasons(job)) == (["/m/", "/m/story"], {"/m/login": "sign_in_form"})
 
 
-@pytest.mark.parametrize("refusal", ["401", "login", "one form", "in place"])
+@pytest.mark.parametrize("refusal", ["401", "403", "login", "one form", "in place"])
 def test_a_download_pauses_too_and_ends_with_every_file(tmp_path, cookies, refusal):
     pages = {f"/m/{n}.png": Answer(png(n, 20_000), headers={"Content-Type": "image/png"}) for n in range(9)}
     pages["/m/"] = "".join(f"<img src={path}>" for path in pages)
@@ -142,7 +170,7 @@ def test_a_download_pauses_too_and_ends_with_every_file(tmp_path, cookies, refus
     assert (len(saved(job)), reasons(job, "failed")) == (9, {})
 
 
-@pytest.mark.parametrize("refusal", ["login", "a form each", "in place"])
+@pytest.mark.parametrize("refusal", ["403", "login", "a form each", "in place"])
 def test_an_update_that_loses_its_sign_in_takes_no_page_for_gone(tmp_path, cookies, refusal):
     with Site(Club(WIDE, refusal, old=len(WIDE) + 4, new=99)) as site:
         crawl(site, tmp_path, cookies=cookies("old"))

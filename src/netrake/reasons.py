@@ -30,6 +30,7 @@ SKIPS = {
     "excluded": Reason("matched by an --exclude pattern", "leave out that --exclude"),
     "only": Reason("matched by no --only pattern", "add an --only PATTERN"),
     "file": Reason("a picture or other file, not a page", "`netrake download` takes it; --check-links tests it"),
+    "checked": Reason("not a page to follow, so only its status was asked for"),
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "trap": Reason(
         "another view of a page, or part of an endless run", "--ignore-traps follows them; set --max-pages too"

@@ -38,7 +38,7 @@ class Settling:
         if outcome.same and self.updating:
             address.status = 200 if address.site else None
             self.updating.same(address)
-            self.sign_ins.refused.pop(address.site, None)
+            self.sign_ins.end_row(address.site)
             self._admission.reconsider(address)  # a better way may have come while it was queued
             return
         is_whole = outcome.record or outcome.file or outcome.links or outcome.finds
@@ -71,8 +71,8 @@ class Settling:
         if self.updating and address.state not in (State.READ, State.FILED) and not self._is_locked(address, outcome):
             for other in self.updating.settled(address):
                 self._admission.queue(other)
-        if self.sign_ins.refused and address.state in (State.READ, State.FILED):
-            self.sign_ins.refused.pop(address.site, None)
+        if self._reach.signed_in and address.state in (State.READ, State.FILED):
+            self.sign_ins.end_row(address.site)
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
@@ -136,12 +136,19 @@ class Settling:
             store.settle(address, State.SKIPPED, "stylesheet", problem.message)
         elif problem:
             self.problem(address, problem, retries)
+            if (problem.code, outcome.status) == ("http_error", 403) and self._follow:
+                self.sign_ins.note_forbidden(address.site)
         elif purpose is Purpose.SITEMAP:
             self.problem(address, Problem("bad_answer", "it is not a sitemap or a feed"), retries)
         elif purpose is Purpose.CHECK:
-            store.settle(address, State.SKIPPED, address.reason, address.detail)
+            self._checked(address)
         else:
             store.settle(address, State.SKIPPED, "file", outcome.other)
+
+    def _checked(self, address: Address) -> None:
+        """It stays skipped. An earlier failure has taken the place of the reason why."""
+        why = (address.reason, address.detail) if address.reason in SKIPS else ("checked", None)
+        self._store.settle(address, State.SKIPPED, *why)
 
     def _fail(self, address: Address, problem: Problem, retries: int) -> None:
         self._store.fail(address, problem, retries)
@@ -236,7 +243,7 @@ class Settling:
 
         address.target = known.id if known and loops else self._walk.from_redirect(address, url)
         if wanted_as(address.ways) is Role.CHECK:
-            store.settle(address, State.SKIPPED, address.reason, address.detail)
+            self._checked(address)
         elif self._ends_at_sign_in(address, url):
             self.problem(address, to_form, retries)
         else:
