@@ -134,6 +134,46 @@ def test_a_price_check_shows_the_products_that_changed_and_not_the_rows_that_mov
     assert "saw" in changed["key"].lower() and changed["date"].endswith("Z")
 
 
+def shelves(**pages):
+    """Listings of one-letter products, which cost 9 if written as a capital. Each listing links all the others."""
+    links = [f"/{name}" for name in pages]
+    return {
+        f"/{name}": listing([(one.lower(), 1 + 8 * one.isupper()) for one in products], *links)
+        if products
+        else Answer(status=500)
+        for name, products in pages.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("updates", "meanwhile", "found"),
+    [
+        ([{"one": "ab", "two": ""}, {"one": "ab", "two": "cde"}], "c d e", []),
+        ([{"one": "ab", "two": ""}, {"one": "ab", "two": "Cde"}], "c d e", ["c changed"]),
+        ([{"one": "ab", "two": ""}, {"one": "ab", "two": "de"}], "c d e", ["c gone"]),
+        ([{"one": "ab", "two": ""}] * 3, "c d e", ["c gone"]),
+        ([{"one": "abc", "two": "d", "new": ""}, {"one": "abc", "two": "d", "new": "e"}], "e", []),
+        ([{"one": "abcD", "two": ""}] * 2 + [{"one": "abcD", "two": "e"}], "e", ["d changed"]),
+    ],
+    ids=["moved", "moved and changed", "removed", "always failing", "to a new page", "from the failing page"],
+)
+def test_a_failing_page_makes_no_record_gone_or_new(tmp_path, updates, meanwhile, found):
+    fields = {"rows": "li", "fields": {"sku": {"select": ".sku"}, "price": {"select": ".price"}}}
+    with Site(pages := shelves(one="abc", two="de")) as site:
+        job = crawled(tmp_path / "job", site.url("/one"), scope="host", exclude="*/p/*", fields=fields, retries=0)
+        for update in updates:
+            pages |= shelves(**update)
+            job.update().run()
+            rows = list(job.rows("records"))
+            assert sorted(row["sku"] for row in rows) == [f"{letter}-1" for letter in "ABCDE"]
+            if meanwhile:
+                assert " ".join(sorted(row["sku"][0].lower() for row in rows if not row["change"])) == meanwhile
+                meanwhile = None
+                job.resume(retry_failed=True).run()
+    logged = [f"{row['key'][0].lower()} {row['change']}" for row in job.rows("changes") if row["kind"] == "record"]
+    assert logged == found
+
+
 def test_a_key_that_no_record_has_is_refused_and_changes_nothing(tmp_path):
     with Site({"/": listing([(name, 1) for name in ("rake", "fork", "sack", "hoe")])}) as site:
         job = crawled(tmp_path / "job", site.url(), induce=True, depth=0)

@@ -55,6 +55,7 @@ def begin_update(store: Store, key: str | None) -> None:
     db.execute("DELETE FROM facts WHERE name IN ('fed', 'undrawn', 'waiting')")
     set_fact(db, "done", False)
     set_fact(db, "round", changes.rounds(db) + 1)
+    set_fact(db, "known", db.execute("SELECT coalesce(max(id), 0) FROM addresses").fetchone()[0])
     set_fact(db, "since", db.execute("SELECT coalesce(max(seq), 0) FROM pages").fetchone()[0])
 
 

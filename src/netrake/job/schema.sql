@@ -107,6 +107,7 @@ CREATE TABLE tracked (
     change TEXT,
     url TEXT NOT NULL,
     fields TEXT NOT NULL,
+    missed INTEGER,
     PRIMARY KEY (type, key, digest)
 );
 CREATE INDEX tracked_by_change ON tracked (type, key, change, url);

@@ -8,15 +8,21 @@ import msgspec
 
 from netrake.errors import UsageError
 from netrake.job import changes
-from netrake.job.changes import CHANGED, GONE, NEW, NOT_GONE, SAME, UNCHECKED
+from netrake.job.addresses import State
+from netrake.job.changes import CHANGED, GONE, NEW, NOT_GONE, OUTDATED, SAME, UNCHECKED
 from netrake.job.database import fact, set_fact
+from netrake.job.packing import unpack_ways
 from netrake.read.differences import differences, fields_of, fingerprint
-from netrake.scope.address import WEB, normal_form
+from netrake.scope.address import WEB, normal_form, site_of, split
+from netrake.scope.ways import Role
 
 _KEYS = ("sku", "gtin", "link", "url", "@id", "id")
 _NAMES = ("title", "name")
 _OF_ROWS = ("induced", "fields")
 _MOST_COMPARED = 20  # records that share a key
+_MOST_MISSES = 2  # updates in a row, so that a page which always fails does not keep all records from being gone
+_SITE_IF_ASKED = f"""SELECT site FROM pages CROSS JOIN addresses ON id = address
+    WHERE seq = ? AND state != {State.SKIPPED:d}"""
 _IS = "type = ? AND key = ? AND digest = ?"
 
 
@@ -34,7 +40,16 @@ class Tracked(NamedTuple):
 
 
 def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
-    """The records of all pages that are not gone."""
+    """The records that are not gone. Those that may have moved to a page which gave no answer come last."""
+    for record in _on_pages(db, after, keyed):
+        if record.is_checked or not keyed or _stored_change(db, record) != OUTDATED:
+            yield record
+    last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
+    if after < last:
+        yield from _stored(db, f"missed NOT NULL AND change = '{UNCHECKED}'", last)
+
+
+def _on_pages(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
     chosen = fact(db, "key")
     sql = f"""SELECT seq, url, json_extract(record, '$.records'), id IN (SELECT address FROM marks)
         FROM pages CROSS JOIN addresses ON id = address WHERE seq > ? AND {NOT_GONE} ORDER BY seq"""
@@ -46,22 +61,32 @@ def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Itera
 
 
 def gone(db: sqlite3.Connection) -> Iterator[Tracked]:
-    for url, kind, fields, key in db.execute("SELECT url, type, fields, key FROM tracked WHERE change = ?", (GONE,)):
-        yield Tracked(0, url, kind, msgspec.json.decode(fields), key)
+    return _stored(db, f"change = '{GONE}'", 0)
+
+
+def _stored(db: sqlite3.Connection, where: str, seq: int) -> Iterator[Tracked]:
+    for url, kind, fields, key in db.execute(f"SELECT url, type, fields, key FROM tracked WHERE {where}"):
+        yield Tracked(seq, url, kind, msgspec.json.decode(fields), key, False)
 
 
 def change_of(db: sqlite3.Connection, record: Tracked) -> str | None:
+    change = _stored_change(db, record) if record.is_checked else None
+    return change if change in (NEW, CHANGED, SAME) else None
+
+
+def _stored_change(db: sqlite3.Connection, record: Tracked) -> str | None:
     row = db.execute(f"SELECT change FROM tracked WHERE {_IS}", record.identity).fetchone()
-    return row[0] if row and record.is_checked and row[0] not in (GONE, UNCHECKED) else None
+    return row[0] if row else None
 
 
 def remember(db: sqlite3.Connection, key: str | None, strict: bool = True) -> None:
     """Before an update, as its pages take the place of the old ones. If `strict`, some record must have the key."""
     set_fact(db, "key", key)
-    db.execute("DELETE FROM tracked WHERE change IS NOT ?", (GONE,))
+    db.execute("DELETE FROM tracked WHERE coalesce(change, '') NOT IN (?, ?) AND missed IS NULL", (GONE, OUTDATED))
     names: dict[str, None] = {}
-    for record in current(db) if fact(db, "reading", {}).get("records") else ():
-        _keep(db, record, None)
+    for record in _on_pages(db) if fact(db, "reading", {}).get("records") else ():
+        if record.is_checked or _stored_change(db, record) != OUTDATED:
+            _keep(db, record, None)
         if key not in names:
             names |= dict.fromkeys(record.fields)
     if strict and key and names and key not in names:
@@ -74,27 +99,60 @@ def compare(db: sqlite3.Connection) -> Generator[None, None, None]:
         return
     # Failed pages may have been read since.
     db.execute("UPDATE tracked SET change = NULL WHERE change IN (?, ?)", (SAME, UNCHECKED))
-    for record in current(db):
-        sql = f"UPDATE tracked SET change = ? WHERE {_IS} AND coalesce(change, '{UNCHECKED}') = '{UNCHECKED}'"
-        db.execute(sql, (SAME if record.is_checked else UNCHECKED, *record.identity))
+    pair_off = f"""UPDATE tracked SET change = ?, missed = NULL
+        WHERE {_IS} AND coalesce(change, '{UNCHECKED}') = '{UNCHECKED}'"""
+    last_seen: dict[str, int] = {}  # the page, by type
+    places: set[tuple[str, str | None]] = {(site, None) for site in _with_new_failures(db)}
+    for record in _on_pages(db):
+        db.execute(pair_off, (SAME if record.is_checked else UNCHECKED, *record.identity))
+        if not record.is_checked and (record.type == "row" or last_seen.get(record.type) == record.seq):
+            places.update((site, record.type) for (site,) in db.execute(_SITE_IF_ASKED, (record.seq,)))
+        last_seen[record.type] = record.seq
         yield
-    for record in current(db):
+    for record in _on_pages(db):
         if record.is_checked and not change_of(db, record):
             _match(db, record)
         yield
-    for url, key in db.execute("SELECT url, key FROM tracked WHERE change IS NULL"):
-        changes.log(db, "record", url, GONE, key=key)
+    yield from _settle_missing(db, places)
+
+
+def _with_new_failures(db: sqlite3.Connection) -> Iterator[str]:
+    """The sites where a page that this update came upon failed in a way that may pass."""
+    sql = """SELECT site, ways FROM failures CROSS JOIN addresses ON id = address
+        WHERE address > ? AND (retryable OR reason IN ('blocked', 'empty'))"""
+    for site, ways in db.execute(sql, (fact(db, "known", 0),)):
+        if any(way.zone.role <= Role.ROOT for way in unpack_ways(ways)):
+            yield site
+
+
+def _settle_missing(db: sqlite3.Connection, places: set[tuple[str, str | None]]) -> Iterator[None]:
+    """A record that was not found is gone, unless it may have moved to a page that gave no answer.
+
+    `places` has the sites of such pages, each with the type of record that it listed, or None for a page never read.
+    """
+    now = changes.rounds(db)
+    sql = "SELECT type, key, digest, url, coalesce(missed, ?) FROM tracked WHERE change IS NULL"
+    for kind, key, digest, url, missed in db.execute(sql, (now,)):
+        site = site_of(split(url)[1])
+        may_hide = (site, kind) in places or (site, None) in places
+        is_in_doubt = may_hide and now - missed < _MOST_MISSES and key != normal_form(url)  # not its page's own
+        if not is_in_doubt:
+            changes.log(db, "record", url, GONE, key=key)
+        settled = (UNCHECKED, missed) if is_in_doubt else (GONE, None)
+        db.execute(f"UPDATE tracked SET change = ?, missed = ? WHERE {_IS}", (*settled, kind, key, digest))
         yield
-    db.execute("UPDATE tracked SET change = ? WHERE change IS NULL", (GONE,))
 
 
 def _match(db: sqlite3.Connection, record: Tracked) -> None:
     """Of several with its key, it follows the most similar, and one of its own page before any other."""
-    sql = f"SELECT digest, fields FROM tracked WHERE type = ? AND key = ? AND change IS NULL %s LIMIT {_MOST_COMPARED}"
-    alike = db.execute(sql % "AND url = ?", (record.type, record.key, record.url)).fetchall()
-    alike = alike or db.execute(sql % "", (record.type, record.key)).fetchall()
+    sql = f"SELECT digest, fields, change FROM tracked WHERE type = ? AND key = ? AND %s LIMIT {_MOST_COMPARED}"
+    alike = db.execute(sql % "change IS NULL AND url = ?", (record.type, record.key, record.url)).fetchall()
+    alike = alike or db.execute(sql % "change IS NULL", (record.type, record.key)).fetchall()
+    alike = alike or db.execute(sql % "change = ?", (record.type, record.key, UNCHECKED)).fetchall()
     old = min(alike, key=lambda row: len(differences(msgspec.json.decode(row[1]), record.fields)), default=None)
-    if old:
+    if old and old[2]:  # the last reading of its page still has it
+        db.execute(f"UPDATE tracked SET change = ? WHERE {_IS}", (OUTDATED, record.type, record.key, old[0]))
+    elif old:
         db.execute(f"DELETE FROM tracked WHERE {_IS}", (record.type, record.key, old[0]))
     else:
         db.execute("DELETE FROM tracked WHERE type = ? AND key = ? AND change = ?", (record.type, record.key, GONE))
@@ -105,7 +163,7 @@ def _match(db: sqlite3.Connection, record: Tracked) -> None:
 
 def _keep(db: sqlite3.Connection, record: Tracked, change: str | None) -> None:
     row = *record.identity, change, record.url, msgspec.json.encode(record.fields).decode()
-    db.execute("INSERT OR REPLACE INTO tracked VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT OR REPLACE INTO tracked VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
 
 
 def _key(url: str, record: dict[str, Any], fields: dict[str, Any], chosen: str | None) -> str:
