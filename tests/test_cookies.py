@@ -23,6 +23,9 @@ def jar(url, *values):
         (HOME, "a=1; Path=/shop", HOME + "shop/x?y", HOME + "shopping"),
         (HOME + "shop/cart?x=/y/z", "a=1", HOME + "shop", HOME),
         (HOME, "a=1; Version=2; Port=1; Max-Age=soon; Expires=never", HOME, "https://example.org/"),
+        (HOME + "shop/cart", "a=1; Path=shop; Expires=Thu, 01 Foo 1970 00:00:00 GMT", HOME + "shop/", HOME),
+        (HOME, "a=1; Path=/x; Path=/é; Domain=example.com; Domain=", "https://a.example.com/%C3%A9", HOME + "x"),
+        (HOME, "a=1; Max-Age=" + "9" * 30 + "; Expires=Thu, 01 Jan 1970 00:00:00 GMT", HOME, "https://example.org/"),
         ("http://127.0.0.1:81/", "a=1", "http://127.0.0.1:82/", "http://127.0.0.2/"),
         ("http://127.0.0.1/", "a=1; Domain=127.0.0.1", "http://127.0.0.1/", "http://127.0.0.2/"),
         ("http://[::1]:81/", "a=1", "http://[::1]/", "http://[::2]/"),
@@ -48,7 +51,17 @@ def test_values_go_back_as_they_came():
     assert jar(HOME, 'a="x y"', 'b={"k":[1,2]}', "c=", "d=é==").header(HOME) == 'a="x y"; b={"k":[1,2]}; c=; d=é=='
 
 
-@pytest.mark.parametrize("ending", ["Max-Age=0", "Max-Age=-1", "Expires=Thu, 01 Jan 1970 00:00:00 GMT"])
+def test_longer_paths_go_first_and_then_older_cookies():
+    cookies = jar(
+        HOME, "b=1; Domain=example.com", "a=1", "c=1; Domain=example.com", "d=1; Path=/x", "b=2; Domain=example.com"
+    )
+    assert cookies.header(HOME + "x") == "d=1; b=2; a=1; c=1"
+
+
+PAST = ["Thu, 01 Jan 1970 00:00:00 GMT", "Thu, 01-Jan-70 00:00:01 GMT", "Wed Dec 31 23:59:59 1969"]
+
+
+@pytest.mark.parametrize("ending", ["Max-Age=0", "Max-Age=-1", *(f"Expires={date}" for date in PAST)])
 def test_take_tells_whether_a_cookie_was_set_changed_or_removed(ending):
     cookies = SiteCookies()
     changes = [cookies.take(HOME, [value]) for value in ("a=1", "a=1", "a=2", f"a=; {ending}", f"a=; {ending}")]

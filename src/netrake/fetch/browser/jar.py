@@ -20,11 +20,9 @@ _Dump = list[tuple[str, str, str, str | None, bool, int | None]]
 def for_chromium(dump: bytes | None) -> list[Cookie]:
     cookies: list[Cookie] = []
     for domain, path, name, value, secure, expires in msgspec.json.decode(dump or b"[]", type=_Dump):
-        cookie = {"path": path, "secure": secure, "expires": expires or -1}
+        cookie = {"domain": domain, "path": path, "secure": secure, "expires": expires or -1}
         cookie |= {"name": "", "value": name} if value is None else {"name": name, "value": value}
-        # A jar spells the host "intranet" as "intranet.local", so such a cookie may be for either.
-        hosts = [domain, bare] if "." not in (bare := domain.removesuffix(".local")) else [domain]
-        cookies += [{**cookie, "domain": host} for host in hosts]
+        cookies.append(cookie)
     return cookies
 
 
