@@ -19,6 +19,11 @@ def allowed(text, paths, user_agent="netrake/1.0 (+https://example.com/bot)"):
         ("Disallow: /*.pdf$\nDisallow: /*?s=", "/a.pdf /a.pdf?x /b?s=1 /b?t=1", "/a.pdf?x /b?t=1"),
         ("Disallow: /café\nDisallow: /%7Ea\nDisallow: /b/c", "/caf%c3%a9 /~a /b%2Fc", "/b%2Fc"),
         ("Disallow: /\nAllow: /index.html # home", "/ /index.html /index.html?a", "/index.html /index.html?a"),
+        ("Disallow: /?a=http://b\nDisallow: /?c=%2f", "/?a=http%3A%2F%2Fb /?a=http://b /?c=/ /?c=d", "/?c=d"),
+        ("Disallow: /a-%2A\nDisallow: /b-%24", "/a-* /a-x /b-$ /b-", "/a-x /b-"),
+        ("Unknown: line\nUser-agent: other\nDisallow: /a", "/a /b", "/b"),
+        ("Crawl-delay: 1\nUser-agent: other\nDisallow: /a", "/a", "/a"),
+        ("# not\u2028Disallow: /a", "/a", "/a"),
         ("nonsense\n<p>\nDissallow /a", "/a /b", "/b"),
     ],
 )
