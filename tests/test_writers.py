@@ -131,7 +131,7 @@ def test_a_warc_holds_pages_as_received_but_for_chunking_and_cookies(tmp_path):
     plain = b"HTTP/1.1 200 Tr\xe8s bien\r\nContent-Encoding: gzip\r\nX-Name: caf\xe9\r\n"
     kept = [
         ("http://example.com/a", 0.0, plain + b"\r\n", body),
-        ("http://example.com/b", 0.0, plain + b"transfer-encoding: chunked\r\nSet-Cookie: a=\r\n secret", body),
+        ("http://[::1]/b?c[]=|%&d=%20", 0.0, plain + b"transfer-encoding: chunked\r\nSet-Cookie: a=\r\n secret", body),
         ("http://example.com/c", 0.0, b"HTTP/1.1 204 No Content\n\n", b""),
         ("file:///site/a.html", 86_400.5, b"", b"<p>Local"),
     ]
@@ -142,6 +142,8 @@ def test_a_warc_holds_pages_as_received_but_for_chunking_and_cookies(tmp_path):
     assert [content for _, content in records[1:]] == [b"<p>Hello", b"<p>Hello", b"", b"<p>Local"]
     assert [headers["WARC-Type"] for headers in (info, a, local)] == ["warcinfo", "response", "resource"]
     assert a["WARC-Payload-Digest"] == b["WARC-Payload-Digest"]
+    assert b["WARC-Target-URI"] == "http://[::1]/b?c%5B%5D=%7C%25&d=%20"
+    assert (local["WARC-Payload-Digest"], local["WARC-Block-Digest"][:5]) == (None, "sha1:")
     assert (local["WARC-Date"], local["Content-Type"]) == ("1970-01-02T00:00:00Z", "text/html")
     whole = gzip.decompress(path.read_bytes())
     assert whole.count(plain) == 2

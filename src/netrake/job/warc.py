@@ -6,12 +6,16 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from isal import igzip
 
+from netrake.scope.address import origin_of
 from netrake.version import VERSION
 
 _LINE_END = re.compile(rb"\r?\n(?![ \t])")  # a folded header stays in one piece
+# Browsers send these as they are, but a WARC's addresses must keep to RFC 3986.
+_NOT_IN_URI = re.compile(r"[^\w.~:/?#@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})", re.ASCII)
 _COOKIES = (b"set-cookie", b"set-cookie2")
 
 
@@ -32,6 +36,8 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
     count = 0
     with path.open("wb") as file:
         writer = WARCWriter(plain := io.BytesIO(), gzip=False, warc_version="1.1")
+        # A resource's payload is its block, which has a digest. FastWARC and warcat fail on a second one.
+        writer.NO_PAYLOAD_DIGEST_TYPES += ("resource",)
 
         def write(record: object) -> None:
             """Each record is a gzip member of its own. warcio would pack it with zlib's slowest level."""
@@ -44,7 +50,7 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
         write(writer.create_warcinfo_record("", about))
         for url, time, head, body in kept:
             record = writer.create_warc_record(
-                url,
+                _as_uri(url),
                 "response" if head else "resource",
                 payload=io.BytesIO(body),
                 length=len(body),
@@ -55,6 +61,11 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
             write(record)
             count += 1
     return count
+
+
+def _as_uri(url: str) -> str:
+    origin = origin_of(url)  # an IPv6 address keeps its brackets
+    return origin + _NOT_IN_URI.sub(lambda found: quote(found[0]), url[len(origin) :])
 
 
 def _type_of(url: str) -> str:
