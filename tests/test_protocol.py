@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 from helpers import crawled, downloaded, path_of, paths, reasons, saved
-from media import showing
+from media import served, showing
 from server import Answer, Site, page, redirect
 
 from netrake.fetch.exchange import conditions, head_of, validators_of
@@ -93,3 +93,25 @@ def test_a_date_that_could_hide_a_change_is_no_condition(modified, date, is_sent
 )
 def test_retry_after_in_each_of_its_forms(value, seconds):
     assert retry_after(head(retry_after=value, date=NOON), 0) == seconds
+
+
+EMBEDDING = """<title>Home</title><link rel="Shortcut Icon" href=/i.ico><link rel=stylesheet href=/s.css>
+    <link rel=preconnect href=/no><script src=/gone.js></script><style>p { background: url(/b.png) }</style>
+    <a href=/a>A</a><img src=/avatar alt=Ann srcset="/big.png 2x" data-lazy=true><img src="data:,"><img src="">
+    <video poster=/p.jpg><source src=/v.mp4></video><p style="background: url('/b.png')">"""
+
+
+def test_a_check_of_links_covers_what_pages_embed(tmp_path):
+    there = dict.fromkeys(("/i.ico", "/s.css", "/avatar", "/b.png", "/p.jpg"), served(b"x", "image/png"))
+    pages = {"/": EMBEDDING, "/a": page("A") + "<img src=/b.png>", "/v.mp4": [Answer(status=404)] * 2 + [b""]}
+    with Site(pages | there) as site:
+        assert paths(crawled(tmp_path / "plain", site.url(), browser="no"), "links") == ["/a"]
+        job = crawled(tmp_path / "job", site.url(), check_links=True, browser="no")
+        rows = {
+            path_of(row["url"]): (row["rel"], row["status"]) for row in job.rows("links") if row["page"] == site.url()
+        }
+        assert (site.asked("/b.png"), paths(job), next(job.rows())["links"]) == (1, ["/", "/a"], 1)
+        job.update().run()
+    assert {path for path, (_, status) in rows.items() if status != 200} == {"/gone.js", "/big.png", "/v.mp4"}
+    assert (len(rows), rows["/avatar"][0], rows["/s.css"][0]) == (9, "embedded:img", "embedded:link")
+    assert (paths(job, "failed"), reasons(job)["/v.mp4"]) == (["/big.png", "/gone.js"], "checked")

@@ -142,7 +142,7 @@ class CrawlKeywords(ExtractKeywords, SearchKeywords, _Exporting, total=False):
     external_only: str | Iterable[str] | None
     """Visit only these outside addresses."""
     check_links: bool | None
-    """Ask for the status of links that are not followed."""
+    """Ask for the status of links that are not followed, and of what pages embed."""
     ignore_traps: bool | None
     """Follow calendars and other endless runs of addresses."""
     listing_pages: int | None

@@ -88,7 +88,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     ] = 1
     external_depth: Annotated[Count | Unlimited, About(REACH, "Links to follow within each outside site.", "N")] = 0
     external_only: Annotated[Sequence[str], About(REACH, "Visit only these outside addresses.", "PATTERN")] = ()
-    check_links: Annotated[bool, About(REACH, "Ask for the status of links that are not followed.")] = False
+    check_links: Annotated[
+        bool, About(REACH, "Ask for the status of links that are not followed, and of what pages embed.")
+    ] = False
     ignore_traps: Annotated[bool, About(REACH, "Follow calendars and other endless runs of addresses.")] = False
 
     mode: Annotated[

@@ -81,6 +81,7 @@ def check(settings: Settings) -> Brief:
         downloading,
         browsing,
         prints_text,
+        lists_embedded=settings.check_links and not settings.download,
     )
 
 

@@ -53,6 +53,7 @@ class Brief(Struct, frozen=True):
     browsing: Browsing = Browsing()
     prints_text: bool = False  # an update of pages that are not kept needs a fingerprint of their text
     signed_in: bool = False
+    lists_embedded: bool = False  # among a page's links, so that they are checked too
 
 
 class Kept(Struct, array_like=True, gc=False):

@@ -97,6 +97,11 @@ def read_body(
         outcome.found = len(outcome.urls) + len(seen_text(document).split())
     if head and traps.is_suspect(url, visit.depth):
         outcome.likeness = _likeness(document, outcome.urls)
+    if brief.lists_embedded:
+        from netrake.read.embedded import with_embedded
+
+        links = with_embedded(links, document)
+        outcome.links, outcome.urls = pack_links(links), list(dict.fromkeys(links.urls))
 
 
 def _refresh_of(header: str, url: str) -> tuple[float, str] | None:
