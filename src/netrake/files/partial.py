@@ -53,7 +53,7 @@ class Partial:
         self.path, self._head_path = path, path + ".head"
         self.head: Head | None = None  # of the answer that the bytes came from, if it can be resumed
         self.size = 0
-        self.start = b""
+        self.start = b""  # the first bytes of what an earlier try left
         self._begin_hash()
         self._writing: _Behind | None = None
         self._file: BinaryIO | None = None
@@ -66,6 +66,7 @@ class Partial:
                 head = head_from(file.read())
             with Path(self.path).open("rb") as file:
                 while piece := await asyncio.to_thread(file.read, _BATCH):
+                    self.start = self.start or piece[:FIRST_BYTES]
                     await self._count(piece)
             if self.size and (validator := _validator(head)):
                 self.head = head
@@ -151,8 +152,6 @@ class Partial:
                 Path(self._head_path).write_bytes(self.head.raw)
 
     async def _count(self, piece: bytes) -> None:
-        if self.size < FIRST_BYTES:
-            self.start += piece[:FIRST_BYTES]
         await self._hashing.put(piece, self.size)
         self.size += len(piece)
 
