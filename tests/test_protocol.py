@@ -1,13 +1,16 @@
 """What an answer means by RFC 9110, as a job sees it."""
 
+import asyncio
 import gzip
 
 import pytest
+import trustme
 from helpers import crawled, downloaded, path_of, paths, reasons, saved
 from media import served, showing
 from server import Answer, Site, page, redirect
+from tunnel import secure_proxy, tls_for
 
-from netrake.fetch.exchange import conditions, head_of, validators_of
+from netrake.fetch.exchange import Connection, conditions, head_of, validators_of
 from netrake.fetch.heads import retry_after
 
 BODY = page("Whole")
@@ -115,3 +118,36 @@ def test_a_check_of_links_covers_what_pages_embed(tmp_path):
     assert {path for path, (_, status) in rows.items() if status != 200} == {"/gone.js", "/big.png", "/v.mp4"}
     assert (len(rows), rows["/avatar"][0], rows["/s.css"][0]) == (9, "embedded:img", "embedded:link")
     assert (paths(job, "failed"), reasons(job)["/v.mp4"]) == (["/big.png", "/gone.js"], "checked")
+
+
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_an_https_proxy_carries_a_crawl_once_it_is_trusted(tmp_path, is_secure):
+    (issuer := trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    site = Site(lambda asked: page("Home", "/a"), tls=tls_for(issuer, "site.example") if is_secure else None)
+    with site, secure_proxy(tls_for(issuer, "127.0.0.1")) as (port, heads):
+        url, proxy = site.url().replace("127.0.0.1", "site.example"), f"https://ann:pw@127.0.0.1:{port}"
+        assert reasons(crawled(tmp_path / "refused", url, proxy=proxy), "failed") == {"/": "certificate"}
+        assert paths(crawled(tmp_path / "job", url, proxy=proxy, ca_file=tmp_path / "ca.pem")) == ["/", "/a"]
+    assert heads and all(head.startswith("CONNECT") == is_secure and "Basic YW5uOnB3" in head for head in heads)
+
+
+@pytest.mark.parametrize("trust", ["ca_file", "insecure", None])
+def test_a_websocket_passes_an_https_proxy_on_the_same_trust(tmp_path, trust):
+    gate_module = pytest.importorskip("netrake.fetch.browser.gate", exc_type=ImportError)
+    (issuer := trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    async def reply(connection, target):
+        gate = gate_module.Gate(connection)
+        port = int((await gate.start())["server"].rpartition(":")[2])
+        gate.expect(f"ws://{target}/", 0)
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(f"CONNECT {target} HTTP/1.1\r\n\r\n".encode())
+        line = await reader.readline()
+        writer.close()
+        await gate.close()
+        return line
+
+    with Site({}) as site, secure_proxy(tls_for(issuer, "127.0.0.1")) as (port, _):
+        ca_file = str(tmp_path / "ca.pem") if trust == "ca_file" else None
+        connection = Connection("netrake", 5, f"https://127.0.0.1:{port}", trust == "insecure", ca_file)
+        assert asyncio.run(reply(connection, f"site.example:{site.port}")) == (b"HTTP/1.1 200 OK\r\n" if trust else b"")

@@ -6,6 +6,7 @@ What else the relay does not intercept, such as preconnects and shared workers, 
 import asyncio
 import re
 import secrets
+import ssl
 from contextlib import closing, suppress
 
 from playwright.async_api import ProxySettings
@@ -14,6 +15,7 @@ from yarl import URL
 from netrake.fetch.exchange import Connection
 from netrake.fetch.failures import CONNECT_SECONDS
 from netrake.fetch.guard import network_of, network_of_name
+from netrake.fetch.http import _tls
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies
 
@@ -28,7 +30,7 @@ _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 class Gate:
     def __init__(self, connection: Connection) -> None:
         self._names, self._proxies = Names(connection.resolve), Proxies(connection.proxy)
-        self._closed = connection.closed
+        self._connection = connection
         self._expected: dict[tuple[str, int], tuple[str, int]] = {}  # name and port, to scheme and `opens`
         self._news = asyncio.Event()
         self._tunnels: set[asyncio.Task[None]] = set()
@@ -82,12 +84,13 @@ class Gate:
     async def _connect(self, host: str, port: int, near: asyncio.StreamWriter) -> _Streams | None:
         name = host.strip("[]")
         scheme, opens = self._expected[name, port]
-        opens &= ~self._closed
+        opens &= ~self._connection.closed
         if proxy := self._proxies.choose(scheme, f"{host}:{port}"):
             if network_of_name(name) & ~opens:
                 return None
             url = URL(proxy.url)
-            far = await asyncio.open_connection(url.raw_host, url.port, ssl=url.scheme == "https" or None)
+            tls = _tls_for_proxy(self._connection) if url.scheme == "https" else None
+            far = await asyncio.open_connection(url.raw_host, url.port, ssl=tls)
             fields = "".join(f"{key}: {value}\r\n" for key, value in proxy.headers.items())
             far[1].write(f"CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{fields}\r\n".encode())
             return far  # Chromium reads that proxy's reply as ours
@@ -98,6 +101,15 @@ class Gate:
                     near.write(b"HTTP/1.1 200 OK\r\n\r\n")
                     return far
         return None
+
+
+def _tls_for_proxy(connection: Connection) -> ssl.SSLContext | bool:
+    """aiohttp takes False for TLS with no check, but asyncio for no TLS."""
+    if tls := _tls(connection):
+        return tls
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+    return tls
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
