@@ -151,3 +151,11 @@ def test_a_websocket_passes_an_https_proxy_on_the_same_trust(tmp_path, trust):
         ca_file = str(tmp_path / "ca.pem") if trust == "ca_file" else None
         connection = Connection("netrake", 5, f"https://127.0.0.1:{port}", trust == "insecure", ca_file)
         assert asyncio.run(reply(connection, f"site.example:{site.port}")) == (b"HTTP/1.1 200 OK\r\n" if trust else b"")
+
+
+@pytest.mark.parametrize("at_first", [True, False])
+def test_what_a_page_embeds_is_checked_also_on_resume_and_is_never_a_page(tmp_path, at_first):
+    with Site({"/": page("Home") + "<img src=/avatar><img src=/gone.png>", "/avatar": page("App", "/on")}) as site:
+        job = crawled(tmp_path / "job", site.url(), check_links=at_first)
+        job.resume(check_links=True).run()
+    assert (paths(job), paths(job, "failed"), paths(job, "links")) == (["/"], ["/gone.png"], ["/avatar", "/gone.png"])

@@ -27,13 +27,13 @@ class Walk:
     def __init__(self, core: Core, steps: Steps | None) -> None:
         self._store, self._admission, self._reach = core.store, core.admission, core.reach
         self._settings, self._tallies, self._sitemaps_of = core.settings, Tallies(core.store), core.gate.sitemaps_of
-        self.steps = steps
+        self.steps, self._core = steps, core
         # The fewest steps at which each link was judged in each zone. Nearly every link stops at this look-up.
         self._judged: dict[Zone, dict[str, int]] = {}
         self._remembered = 0
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
-        if len(urls) > SLICE:
+        if len(urls) > SLICE or self._settings.check_links:  # stored links tell which are embedded
             self._admission.reconsider(page)
         else:
             self._from_page(page, urls, nofollow, trap, outline)
@@ -124,6 +124,13 @@ class Walk:
         if row is None:
             return
         links = unpack_links(row[0])
+        if address.state == State.READ:
+            from netrake.engine.embeds import check_embedded, linked_urls
+
+            for way in address.ways:
+                if self._settings.check_links and way.zone.role <= Role.ROOT:
+                    check_embedded(self._core, address, _opened(way, address), links)
+            links.urls = linked_urls(links)
         for start in range(0, len(links.urls), SLICE):
             urls = links.urls[start : start + SLICE]
             if address.state == State.READ:
