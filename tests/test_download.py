@@ -43,6 +43,13 @@ def test_a_file_named_as_a_source_is_taken_whole_whatever_the_filters(take):
     assert saved(job) == {"scan.pdf": body}
 
 
+def test_an_empty_answer_is_a_file_only_where_its_format_can_be_empty(take):
+    empty = {path: served(b"", "application/octet-stream") for path in ("/a.jpg", "/b.pdf", "/c.zip", "/d.csv")}
+    job, _ = take({"/": showing(links=empty), **empty}, types=["all"])
+    assert reasons(job, "failed") == dict.fromkeys(["/a.jpg", "/b.pdf", "/c.zip"], "empty")
+    assert saved(job)["d.csv"] == b""
+
+
 @pytest.mark.parametrize("kind", ["text/html", "image/jpeg"])
 def test_a_page_where_a_picture_was_due_is_a_failure(take, kind):
     job, _ = take({"/": showing("/3.jpg"), "/3.jpg": served(showing().encode(), kind)})

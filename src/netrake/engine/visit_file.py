@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 # Some sites send a page or a converted picture to one who prefers it, and ranges count packed bytes.
 _AS_FILE = {"Accept": "*/*", "Accept-Encoding": "identity"}
 WITH_TEXT = ("documents", "")  # the kinds of file that --markdown reads
-_MAY_HOLD_HTML = ("txt", "md", "csv", "tsv", "xls", "doc")  # sites do send tables and letters as HTML under these
+_NEVER_EMPTY = ("pictures", "video", "audio", "documents", "archives")
+_PLAIN_TEXT = ("txt", "md", "rst", "tex", "csv", "tsv")
+_MAY_HOLD_HTML = (*_PLAIN_TEXT, "xls", "doc")  # sites do send tables and letters as HTML under these
 
 
 class Body(Protocol):
@@ -76,7 +78,7 @@ class Taker:
             raise FetchFailed(tdm_problem(place))
         body: Body = answer
         size, is_again = answer.length, False
-        if head.status in (206, 416) and not partial.is_whole_in(head):
+        if head.status == 416 or (head.status == 206 and not heads.is_whole_range(head)):
             if not partial.continues(head) or partial.head is None:
                 partial.discard()
                 raise FetchFailed(Problem("cut_off", "the site sent another part than was asked for", retryable=True))
@@ -206,8 +208,8 @@ def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, star
             raise FetchFailed(Problem("not_a_file", f"a web page came where a file ({due}) was due"))
         if media_type in heads.PAGE_TYPES or not kind_of_type(media_type):
             raise FetchFailed(Problem("page", "it was asked for in case it was a file"))
-    if not start and due in ("pictures", "video", "audio"):
-        raise FetchFailed(Problem("not_a_file", "the answer is empty"))
+    if not start and due in _NEVER_EMPTY and ending_of(url) not in _PLAIN_TEXT:
+        raise FetchFailed(Problem("empty", "the answer has no content"))
 
 
 def read_text(taken: Taken, path: str) -> None:

@@ -6,6 +6,7 @@ from math import inf
 from msgspec.structs import replace
 
 from netrake.engine.core import Core
+from netrake.engine.embeds import check_embedded, linked_urls
 from netrake.engine.steps import Steps
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.job.addresses import BARE, Address, State
@@ -125,8 +126,6 @@ class Walk:
             return
         links = unpack_links(row[0])
         if address.state == State.READ:
-            from netrake.engine.embeds import check_embedded, linked_urls
-
             for way in address.ways:
                 if self._settings.check_links and way.zone.role <= Role.ROOT:
                     check_embedded(self._core, address, _opened(way, address), links)

@@ -85,11 +85,15 @@ def lack_in(head: Head) -> Problem | None:
         return Problem("bad_answer", f"{said}, which was not asked for")
     if head.status in (204, 205):
         return Problem("empty", said)
-    if head.status == 206:
-        stated = _WHOLE_RANGE.fullmatch(head.headers.get("content-range", ""))
-        if not stated or int(stated[1]) + 1 != int(stated[2]):
-            return Problem("cut_off", "the site sent only a part of it", retryable=True)
+    if head.status == 206 and not is_whole_range(head):
+        return Problem("cut_off", "the site sent only a part of it", retryable=True)
     return None
+
+
+def is_whole_range(head: Head) -> bool:
+    """Whether a 206 holds all from the first byte to the last, as some servers send unasked."""
+    stated = _WHOLE_RANGE.fullmatch(head.headers.get("content-range", "").strip())
+    return bool(stated and int(stated[1]) + 1 == int(stated[2]))
 
 
 def leads_to_sign_in(url: str, target: str) -> bool:

@@ -6,7 +6,6 @@ there is no session: it would double the cost of a request, and ask again after 
 
 import asyncio
 import socket
-import ssl
 from functools import lru_cache, partial
 
 import aiohttp
@@ -15,13 +14,13 @@ from aiohttp.http import RawResponseMessage, StreamWriter
 from multidict import CIMultiDict
 from yarl import URL
 
-from netrake.errors import UsageError
 from netrake.fetch.answer import Answer
 from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Request
 from netrake.fetch.failures import CONNECT_SECONDS, NETWORK_ERRORS, Attempt, Refused, failure, proxy_failure, refusal
 from netrake.fetch.guard import network_of, network_of_name
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies, Proxy
+from netrake.fetch.tls import tls_of
 from netrake.reasons import Problem
 from netrake.scope.address import name_of, split
 
@@ -44,7 +43,7 @@ class HttpFetcher:
         self._connection = connection
         self._proxies = Proxies(connection.proxy)
         self._names = Names(connection.resolve)
-        self._tls = _tls(connection)
+        self._tls = tls_of(connection)
         self._origin = lru_cache(_MOST_ORIGINS)(self._new_origin)
         # A pool for each permission, or a connection made under a wide one could be reused under a narrow one.
         self._pools: dict[int, aiohttp.TCPConnector] = {}
@@ -98,7 +97,7 @@ class HttpFetcher:
                 limit=0,
                 resolver=self._names,
                 use_dns_cache=False,
-                ssl=self._tls,
+                ssl=self._tls or True,
                 socket_factory=partial(_guarded_socket, opens),
             )
         return self._pools[opens]
@@ -155,19 +154,6 @@ def _network_of(link: Link, attempt: Attempt) -> int:
         return network_of_name(attempt.name)
     peer = link.transport and link.transport.get_extra_info("peername")
     return network_of(peer[0]) if peer else 0
-
-
-def _tls(connection: Connection) -> ssl.SSLContext | bool:
-    if connection.insecure or not connection.ca_file:
-        return not connection.insecure
-    context = ssl.create_default_context()
-    try:
-        context.load_verify_locations(
-            None if connection.certificates else connection.ca_file, None, connection.certificates
-        )
-    except OSError as error:
-        raise UsageError(f"cannot read certificates from {connection.ca_file}: give --ca-file a PEM file") from error
-    return context
 
 
 def _guarded_socket(opens: int, target: aiohttp.AddrInfoType) -> socket.socket:

@@ -88,14 +88,6 @@ class Partial:
         )  # some servers honour Range and pass over If-Range
         return bool(stated and stated[1] == str(self.size) and total in (None, stated[2]) and same and not head.coding)
 
-    def is_whole_in(self, head: Head) -> bool:
-        """Whether a 206 holds the file from its first byte to its last, as some servers send unasked."""
-        return (
-            head.status == 206
-            and (total := self.total(head)) is not None
-            and f" 0-{total - 1}/" in head.headers["content-range"]
-        )
-
     def total(self, head: Head) -> int | None:
         """The whole file's size, by an answer that continues it."""
         stated = _range_of(head)

@@ -6,7 +6,6 @@ What else the relay does not intercept, such as preconnects and shared workers, 
 import asyncio
 import re
 import secrets
-import ssl
 from contextlib import closing, suppress
 
 from playwright.async_api import ProxySettings
@@ -15,9 +14,9 @@ from yarl import URL
 from netrake.fetch.exchange import Connection
 from netrake.fetch.failures import CONNECT_SECONDS
 from netrake.fetch.guard import network_of, network_of_name
-from netrake.fetch.http import _tls
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies
+from netrake.fetch.tls import tls_of
 
 # The one name that Chromium can resolve. It leads to loopback, so no page may be able to guess it.
 GATE_NAME = f"{secrets.token_hex(16)}.invalid"
@@ -89,7 +88,7 @@ class Gate:
             if network_of_name(name) & ~opens:
                 return None
             url = URL(proxy.url)
-            tls = _tls_for_proxy(self._connection) if url.scheme == "https" else None
+            tls = (tls_of(self._connection) or True) if url.scheme == "https" else None
             far = await asyncio.open_connection(url.raw_host, url.port, ssl=tls)
             fields = "".join(f"{key}: {value}\r\n" for key, value in proxy.headers.items())
             far[1].write(f"CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{fields}\r\n".encode())
@@ -101,15 +100,6 @@ class Gate:
                     near.write(b"HTTP/1.1 200 OK\r\n\r\n")
                     return far
         return None
-
-
-def _tls_for_proxy(connection: Connection) -> ssl.SSLContext | bool:
-    """aiohttp takes False for TLS with no check, but asyncio for no TLS."""
-    if tls := _tls(connection):
-        return tls
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-    return tls
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
