@@ -180,6 +180,8 @@ class DownloadKeywords(CrawlKeywords, total=False):
     """The least width of a picture, in pixels."""
     min_height: int | None
     """The least height of a picture, in pixels."""
+    icons: bool | None
+    """Also take the icons, bullets and sprites that only CSS names."""
     follow_when: str | Iterable[str] | None
     """Follow a link only if such a rule holds, as 'text contains 2024'."""
     no_follow_when: str | Iterable[str] | None

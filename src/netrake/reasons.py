@@ -40,6 +40,7 @@ SKIPS = {
     "unreached": Reason("the job's present settings no longer lead to it", "resume with the earlier settings"),
     "mode": Reason("not part of the page, gallery or thread", "--mode site follows every link"),
     "thumbnail": Reason("a small version or placeholder of another file"),
+    "icon": Reason("an icon, bullet or sprite that only CSS names", "--icons takes them"),
     "listing_pages": Reason("a later page of a listing than --listing-pages allows", "raise --listing-pages"),
     "follow_rule": Reason("a link that your rules do not follow", "change --follow-when or --no-follow-when"),
     "type": Reason("a kind of file that was not asked for", "add its kind to --types"),

@@ -111,6 +111,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     max_size: Annotated[Count, About(FILES, "The largest size of a file, such as 50MB.", "BYTES")] = 0
     min_width: Annotated[Count, About(FILES, "The least width of a picture, in pixels.", "N")] = 0
     min_height: Annotated[Count, About(FILES, "The least height of a picture, in pixels.", "N")] = 0
+    icons: Annotated[bool, About(FILES, "Also take the icons, bullets and sprites that only CSS names.")] = False
     listing_pages: Annotated[
         Count, About(FILES, "Pages of one listing or thread, or scrolls in a browser; 0 is all.", "N")
     ] = 0
