@@ -144,6 +144,44 @@ def test_a_stylesheet_gives_pictures_and_imports_but_no_fonts_or_data():
     assert marked(finds, Mark.STYLESHEET) == ["/s/a.css", "/s/b"]
 
 
+ICONS = [
+    "ul{color:red;list-style-image:url(a.png)}",
+    ".a{background:url(a.png);width:16px}",
+    ".a{height:1.5em;background:url(a.png) center/cover}",
+    ".a{background:url(a.png)} .b{background:url(a.png) 0 -32px}",
+    ".a{background:url(a.png) repeat-x}",
+    ".a{background:url(a.png) no-repeat;padding-left:20px}",
+    ".a{background:url(/img/icons/a.png)}",
+    ".a{background:url(sprite.jpg)}",
+    ".a{background:url(a.svg)}",
+    ".gallery .nextButton{background:url(a.png)}",
+    "@media print{#toolbar .bold{background:url(a.png)}}",
+    "a.external{background:url(a.png)}",
+]
+PICTURES = [
+    ".a{background:url(a.png)}",
+    "/* icons */ .a{background:url(a.png)} .icon{width:16px}",
+    ".a{justify-content:center;min-height:40px;border-width:1px;background:url(a.png)}",
+    "a.button{background:url(arrow-lake.jpg) center -200px}",
+    ".hero{background:url(a.svg) no-repeat;padding-left:2em}",
+    ".gallery li:first-child{background:url(a.gif)}",
+    "span{width:800px;background:url(a.png)}",
+    "a:before{content:'';background-image:url(a.png);background-size:cover}",
+    ".a{background:url(a.png) center/cover} .b{background:url(a.png);width:40px}",
+]
+
+
+@pytest.mark.parametrize("css", ICONS + PICTURES)
+def test_a_rule_tells_an_icon_from_a_picture(css):
+    for finds in (read_stylesheet(css, SITE), finds_of(f"<style>{css}</style>")):
+        assert [bool(find.marks & Mark.ICON) for find in finds.finds] == [css in ICONS]
+
+
+def test_an_icon_that_the_page_shows_too_is_a_picture():
+    style, image = "<style>li{background:url(a.png)}</style>", "<img src=a.png>"
+    assert not marked(finds_of(style + image), Mark.ICON) and not marked(finds_of(image + style), Mark.ICON)
+
+
 @seeded
 @given(
     st.lists(st.from_regex(r"[a-z]{1,3}[a-z(),;'*]{0,5}", fullmatch=True), unique=True),

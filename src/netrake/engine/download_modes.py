@@ -216,6 +216,8 @@ class Modes:
         url = find.url
         if find.marks & Mark.SUPERSEDED:
             return Refusal("thumbnail")
+        if find.marks & Mark.ICON and not self.settings.icons:
+            return Refusal("icon")
         name = name_for(url, None, "", "") if kind_of(url) and (self.settings.name or self._keeps_text) else None
         facts = Facts(url, find.text, name, self.kind_of(url) or find.kind or None)
         if refusal := self._reach.excluded(url) or self.sieve.refusal(facts) or self._elsewhere(way, url):

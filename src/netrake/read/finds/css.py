@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
+from netrake.read.finds.icons import is_icon_in
+from netrake.read.finds.sighting import EMBEDDED, ICON, SUPERSEDED
 from netrake.read.finds.values import Mark
 from netrake.read.finds.versions import is_fetched
 from netrake.scope.kinds import FILE_KINDS, ending_of
 
+_MOST_JUDGED = 10_000  # addresses in one sheet; reading a rule costs far more than finding an address
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _URL_REST = rf"\s*+(?:{_STRING}|(?:[^)\\]++|\\.)*+)\s*+\)?"
@@ -29,6 +33,19 @@ _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))", re.DOTALL)
 
 def css_references(css: str) -> Iterator[tuple[str, int]]:
     """Each address as written, with its marks. Fonts and data written into the sheet are left out."""
+    return ((reference, marks) for reference, marks, _ in _references(css))
+
+
+def sheet_references(css: str) -> Iterator[tuple[str, int]]:
+    """The same for whole rules, which also tell icons. One rule that shows a file as a picture outweighs the others."""
+    found = _references(css)
+    first = list(islice(found, _MOST_JUDGED))
+    said = {(one, is_icon_in(css, *token.span(), one)) for one, marks, token in first if marks & EMBEDDED}
+    icons = {reference for reference, is_icon in said if is_icon and (reference, False) not in said}
+    return ((one, marks | ICON if one in icons else marks) for one, marks, _ in chain(first, found))
+
+
+def _references(css: str) -> Iterator[tuple[str, int, re.Match[str]]]:
     for token in _TOKEN.finditer(css):
         if (name := token.lastgroup) is None:
             continue
@@ -37,9 +54,9 @@ def css_references(css: str) -> Iterator[tuple[str, int]]:
         for place, reference in enumerate(references):
             ending = ending_of(reference.partition("#")[0])
             if name.startswith("sheet"):
-                yield reference, Mark.STYLESHEET.value
+                yield reference, Mark.STYLESHEET.value, token
             elif FILE_KINDS.get(ending) != "other" and ending != "htc":
-                yield reference, (Mark.EMBEDDED | Mark.SUPERSEDED if place else Mark.EMBEDDED).value
+                yield reference, EMBEDDED | SUPERSEDED if place else EMBEDDED, token
 
 
 def _largest_first(options: str) -> list[str]:

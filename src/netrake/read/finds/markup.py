@@ -7,7 +7,7 @@ from itertools import islice
 from turbohtml import Element
 
 from netrake.read.document import Document, squash
-from netrake.read.finds.css import css_references
+from netrake.read.finds.css import css_references, sheet_references
 from netrake.read.finds.declared import declarations
 from netrake.read.finds.sighting import EMBEDDED, PREVIEW, SUPERSEDED, Shown, Sighting, absolute, kind_by_address
 from netrake.read.finds.srcset import parse_srcset
@@ -175,7 +175,7 @@ class Markup:
             self._show(element, layers, self._add(full_sizes(element), element, "pictures"))
 
     def _read_style(self, style: Element) -> None:
-        for reference, marks in css_references(style.text):
+        for reference, marks in sheet_references(style.text):
             self._add([reference], None, "pictures" if marks & EMBEDDED else "", marks)
 
     def _read_svg_image(self, image: Element) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from netrake.read.document import Document
-from netrake.read.finds.css import css_references
+from netrake.read.finds.css import sheet_references
 from netrake.read.finds.forums import recognise
 from netrake.read.finds.galleries import Gallery
 from netrake.read.finds.markup import Markup
@@ -34,7 +34,7 @@ def read_stylesheet(css: str, url: str) -> Finds:
     return Finds(
         merged(
             Sighting(address, "", marks, "pictures" if marks & EMBEDDED else "")
-            for reference, marks in css_references(css)
+            for reference, marks in sheet_references(css)
             if (address := absolute(url, reference, url.startswith("file:")))
         )
     )

@@ -14,7 +14,7 @@ from netrake.scope.kinds import FILE_KINDS, ending_of, is_file
 
 # Plain integers, as arithmetic on an IntFlag is some thirty times slower.
 EMBEDDED, SUPERSEDED, PREVIEW = Mark.EMBEDDED.value, Mark.SUPERSEDED.value, Mark.PREVIEW.value
-ITEM, IN_POST, POSTED = Mark.ITEM.value, Mark.IN_POST.value, Mark.POSTED.value
+ITEM, IN_POST, POSTED, ICON = Mark.ITEM.value, Mark.IN_POST.value, Mark.POSTED.value, Mark.ICON.value
 
 
 class Sighting(Struct, gc=False, eq=False):
@@ -75,7 +75,7 @@ def merged(sightings: Iterable[Sighting], declared: Iterable[Sighting] = ()) -> 
         elif one not in weak:
             alone.add(one.url)
         if find := finds.get(one.url):
-            find.marks |= one.marks
+            find.marks = (find.marks | one.marks) & ~ICON | find.marks & one.marks & ICON  # an icon only if all agree
             find.text, find.kind, find.number = find.text or one.text, find.kind or one.kind, find.number or one.number
         else:
             finds[one.url] = Find(one.url, one.text, one.marks, one.kind, one.number, one.link)

@@ -28,6 +28,8 @@ class Mark(IntFlag):
     THREAD = 512
     # Any other link in a post.
     POSTED = 1024
+    # Only CSS names it, and as a bullet, sprite, button or other part of the theme.
+    ICON = 2048
 
 
 class Find(Struct, array_like=True, gc=False):
