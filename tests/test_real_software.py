@@ -1,8 +1,8 @@
 """The habits of wikis, gallery generators and directory listings, each on a few pages of our own."""
 
 import pytest
-from helpers import crawled, downloaded, paths, reasons
-from media import picture
+from helpers import command, crawled, downloaded, paths, reasons
+from media import picture, served
 from server import Site, page
 
 import netrake
@@ -23,8 +23,7 @@ def taken(tmp_path, pages, start="/", **settings):
 
 
 VIEWS = [
-    ("/files/", ["/files/?C=N;O=D", "/files/?C=M&O=A", "/files/?sort=size&order=desc"]),
-    ("/shop?kind=rakes&sort=name", ["/shop?kind=rakes&sort=price", "/shop?orderby=date&kind=rakes"]),
+    ("/files/", ["/files/?C=N;O=D", "/files/?C=M&O=A", "/files/?S=D"]),
     (
         "/w.php?id=a:b&media=c",
         [f"/w.php?id=a%3Ab&do={verb}" for verb in ("edit", "revisions", "recent", "login&sectok=")],
@@ -42,6 +41,25 @@ def test_other_views_of_a_page_are_not_asked_for(tmp_path, start, links):
 @pytest.mark.parametrize("settings", [{"ignore_traps": True}, {"also": "*do=revisions"}])
 def test_other_views_can_be_asked_for(tmp_path, settings):
     assert followed(tmp_path, "/w?id=a", ["/w?id=a&do=revisions"], **settings)[0] == {"/w?id=a&do=revisions"}
+
+
+@pytest.mark.parametrize("order", ["sort=price", "orderby=date", "sort=size&order=desc"])
+def test_rows_that_only_another_order_shows_are_reached(tmp_path, order):
+    # The first other order shows the same rows, which says nothing of the next.
+    rows = {"": "ab", "?sort=name": "ba", f"?{order}": "yz"}
+    pages = {f"/top/{query}": page("Top", *filter(None, rows), *names) for query, names in rows.items()}
+    pages |= {f"/top/{name}": f'<img src="{name}.png">' for name in "abyz"}
+    assert taken(tmp_path, pages, "/top/") == [f"/top/{name}.png" for name in "abyz"]
+
+
+def test_orders_that_pile_up_come_to_an_end(tmp_path):
+    def answer(request):
+        start = request.path + ("&" if "?" in request.path else "?")
+        return page(request.path, *(f"{start}sort={column}" for column in "abc"))
+
+    with Site(answer) as site:
+        job = crawled(tmp_path / "job", site.url("/list"), ignore_robots=True)
+    assert len(paths(job)) == 101 and set(reasons(job).values()) == {"trap"}
 
 
 def test_content_with_the_words_of_a_tool_is_read(tmp_path):
@@ -111,6 +129,17 @@ def test_a_scaled_picture_leaves_the_plain_name_to_its_original():
     assert name("/get.php?w=90&h=60&media=a.jpg") == "a-90x60.jpg"
     assert name("/get.php?media=a.jpg") == name("/a.jpg?w=90") == "a.jpg"
     assert name("/get.php?id=3&w=90") == "get-id-3-w-90.jpg"
+
+
+def test_a_themes_icons_are_left_until_they_are_asked_for(tmp_path):
+    styles = b"ul{list-style:url(dot.png)} .edit{background:url(pen.svg)} .hero{background:url(lawn.png)}"
+    pages = {"/": '<link rel=stylesheet href=s.css><img src="pen.svg">', "/s.css": served(styles, "text/css")}
+    with Site(lambda request: pages.get(request.path) or picture(request.path)) as site:
+        job = downloaded(tmp_path / "job", site.url(), ignore_robots=True, browser="no")
+        assert (paths(job, "files"), reasons(job)) == (["/lawn.png", "/pen.svg"], {"/dot.png": "icon"})
+        assert not site.asked("/dot.png")
+        command("resume", job.path, "--icons")
+    assert "/dot.png" in paths(job, "files")
 
 
 def test_the_other_sizes_of_an_original_are_left(tmp_path):

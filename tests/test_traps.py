@@ -92,6 +92,13 @@ def test_in_any_order_every_pair_of_filters_is_taken_and_no_third():
         assert Counter(map(len, seen)) == {0: 1, 1: 6, 2: 15}
 
 
+def test_an_order_is_no_filter_and_hides_none():
+    tally, url = Tally(), SITE + "/?"
+    traps.filter_mixes(url, [url + pair for pair in ("a=1", "b=1", "c=1", "sort=x")], tally)
+    assert not traps.filter_mixes(url + "a=1&b=1", [url + "a=1&b=1&sort=x"], tally)
+    assert traps.filter_mixes(url + "a=1&b=1&order=asc&sort=x", [url + "a=1&b=1&c=1"], tally)
+
+
 def test_a_drill_down_is_no_mix_of_filters():
     tally, url = Tally(), SITE + "/view?"
     for pair in ("forum=1", "&topic=2", "&post=3", "&reply=4"):

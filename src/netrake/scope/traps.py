@@ -18,6 +18,7 @@ MOST_REPEATS_OF_A_FOLDER = 5
 MOST_NESTED = 4  # as in /login?next=/login?next=…
 MOST_MIRRORS = 3  # pages in a row with the title and the very hrefs of the page before
 MOST_COPIES = 25
+MOST_ORDERS = 100  # of one listing: 50 columns, up and down
 MOST_EMPTY_DATES = 150  # more than ten years of months, should an archive look like a calendar
 MOST_EMPTY_LISTINGS, MOST_ECHOES, MOST_NUMBERED_THINGS = 1_000, 10_000, 100_000
 SUSPECT_DEPTH = 8  # a page's text is compared only where a trap may be; real sites are seldom this deep
@@ -26,6 +27,7 @@ CALENDAR = "a calendar whose dates hold nothing new"
 COUNTER = "numbered pages that differ only in their number"
 COPIES = "the same page at ever more addresses"
 FILTERS = "a mix of three or more filters"
+ORDERS = "a listing in ever more orders"
 
 _YEAR = r"[12]\d{3}"
 _DATED = re.compile(
@@ -43,6 +45,10 @@ _DIGITS = re.compile(r"\d+")
 _FIGURE = re.compile(
     rf"(?<![\d.,])(?:\d++\.(?:jpe?g|png|gif|webp)|(?!{_YEAR}\.|\d\d?\.{_YEAR}|[0-3]\d\.[01]\d\b)"
     r"\d++[.,]\d++(?!\.|,\d| ?(?:[mµ]?s\b|se[ckg]|сек|秒|[km]i?b\b)))",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"(?:sort|sort_?by|order_?by)(?:\[\d*\]|%5B\d*%5D)?=|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)",
     re.IGNORECASE,
 )
 _INDEX = re.compile(r"(?:\[|%5B)\d*(?:\]|%5D)")
@@ -136,11 +142,11 @@ def filter_mixes(page: str, links: Iterable[str], tally: Tally) -> set[str]:
     be added at the same level. So whatever a refused link adds has been taken in a plainer address.
     """
     path, _, query = page.partition("?")
-    held, mixes = _pairs(query), set()
+    held, mixes = _filters(query), set()
     levels = Counter(tally.lowest(f"filter {path} {pair}") for pair in held)
     for link in links:
         link_path, _, link_query = link.partition("?")
-        pairs = _pairs(link_query)
+        pairs = _filters(link_query)
         if link_path == path and len(pairs) == len(held) + 1 and len(added := Counter(pairs) - Counter(held)) == 1:
             level = tally.lowest(f"filter {path} {next(iter(added))}", len(held))
             if levels[level] >= 2:
@@ -148,5 +154,21 @@ def filter_mixes(page: str, links: Iterable[str], tally: Tally) -> set[str]:
     return mixes
 
 
-def _pairs(query: str) -> list[str]:
-    return [_INDEX.sub("", pair) for pair in query.split("&") if pair and not _PAGING.match(pair)]
+def is_order_too_many(page: str, link: str, tally: Tally) -> bool:
+    """Whether a link sorts its own listing in one more way than MOST_ORDERS.
+
+    Up to there each order is read: a list of the top ten shows other rows in each, and only its answer can tell.
+    """
+    (path, _, query), (link_path, _, link_query) = page.partition("?"), link.partition("?")
+    order = list(filter(_ORDER.match, link_query.split("&"))) if link_path == path else None
+    if not order or (filters := sorted(_filters(link_query))) != sorted(_filters(query)):
+        return False
+    listing = f"orders {path}?{'&'.join(filters)}"
+    name = f"{listing} {'&'.join(order)}"
+    # An order keeps its number, as links are judged again on a shorter way and on `resume`.
+    return (tally.lowest(name) or tally.lowest(name, tally.add(listing)) or 0) > MOST_ORDERS
+
+
+def _filters(query: str) -> list[str]:
+    pairs = filter(None, query.split("&"))
+    return [_INDEX.sub("", pair) for pair in pairs if not _PAGING.match(pair) and not _ORDER.match(pair)]

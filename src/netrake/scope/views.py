@@ -1,4 +1,4 @@
-"""Links to another view of a page: its editor, its history, its rows in another order.
+"""Links to another view of a page: its editor, its history, a folder's files in another order.
 
 Wikis, blogs and directory listings put up to ten on every page, and none holds anything that the pages do not.
 Only the query is read, and only words that content is not called by, unless the link names the page that it is on.
@@ -7,10 +7,10 @@ Only the query is read, and only words that content is not called by, unless the
 import re
 from urllib.parse import unquote, unquote_plus
 
-from netrake.scope.traps import Tally
+from netrake.scope.traps import ORDERS, Tally, is_order_too_many
 
 TOOL = "a page's form, history or other tool"
-REORDERED = "the same listing in another order"
+REORDERED = "the same directory listing in another order"
 
 _ACTION = r"[?&;](?:do|action|veaction)="
 _TOOL = re.compile(
@@ -22,10 +22,8 @@ _TOOL = re.compile(
 # A firm has a history and a product has info too.
 _MAY_BE_TOOL = re.compile(rf"{_ACTION}(history|info|raw|recent|media|index)(?![^&;])", re.IGNORECASE)
 _PAGE_NAME = re.compile(r"[?&;](?:id|title|page)=(?!\d+(?![^&;]))([^&;]+)")
-_ORDER = re.compile(
-    r"C=[NMSD]|O=[AD]"  # Apache's listings, and those that copy them
-    r"|(?i:(?:sort|sort_?by|order_?by)=.*|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)(?:ending)?)"
-)
+# Apache's listings, old and new, and those that copy them. They show every file in any order.
+_FOLDER_ORDER = re.compile(r"C=[NMSD]|O=[AD]|[NMSD]=[AD]")
 _SEPARATOR = re.compile("[&;]")
 
 
@@ -42,7 +40,7 @@ def other_view(page: str, number: int, link: str, tally: Tally) -> str | None:
     page_path, _, page_query = page.partition("?")
     if path == page_path and (kept := _unordered(pairs)) != pairs and kept == _unordered(_pairs(page_query)):
         return REORDERED
-    return None
+    return ORDERS if is_order_too_many(page, link, tally) else None
 
 
 def _names(link: str, page: str) -> bool:
@@ -58,4 +56,4 @@ def _pairs(query: str) -> set[str]:
 
 
 def _unordered(pairs: set[str]) -> set[str]:
-    return {pair for pair in pairs if not _ORDER.fullmatch(pair)}
+    return {pair for pair in pairs if not _FOLDER_ORDER.fullmatch(pair)}
