@@ -69,6 +69,8 @@ def test_plain_text_is_read_in_any_usual_encoding(tmp_path, encoding):
     [
         (b"%PDF-1.4 and no more", "pdf", "damaged, or not a PDF"),
         (pdf(WORDS, b"/Encrypt 6 0 R/ID[(a)(a)]"), "pdf", "encrypted"),
+        (pdf(zlib.compress(b"0 0 9 9 re f")), "pdf", "a scan needs OCR"),
+        (pdf(WORDS).replace(b"[3 0 R]", b"[9 0 R]"), "pdf", "damaged"),
         (b"PK\x03\x04", "docx", "damaged, or not a DOCX"),
         (b"\xd0\xcf\x11\xe0", "docx", "encrypted"),
         (b"\x01\0\0\0\x02", "txt", "not plain text"),
@@ -80,6 +82,17 @@ def test_an_unreadable_document_says_why(tmp_path, content, ending, cause):
         read_document(saved(tmp_path, content), ending)
 
 
+def test_a_damaged_page_is_marked_and_costs_no_other(tmp_path):
+    content = pdf(WORDS).replace(b"[3 0 R]/Count 1", b"[3 0 R 9 0 R]/Count 2")
+    assert read_document(saved(tmp_path, content), "pdf").markdown == "Leaves rot\nin a year.\n\n[Page 2 is damaged.]"
+
+
+def test_a_charts_data_does_not_count_as_text(tmp_path):
+    with zipfile.ZipFile(docx(tmp_path / "a", "<p><r><t>Yield</t></r></p>"), "a") as parts:
+        parts.writestr("word/charts/chart1.xml", " " * 16_000_000)
+    assert read_document(tmp_path / "a", "docx").markdown == "Yield"
+
+
 def test_a_stray_nul_and_terminal_colours_are_dropped(tmp_path):
     assert read_document(saved(tmp_path, b"\x1b[32mRa\0ke\x1b[0m"), "txt") == ("Rake", "Rake")
 
@@ -88,7 +101,7 @@ def test_a_missing_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatc
     with pytest.raises(Unreadable, match="cannot be opened"):
         read_document(tmp_path / "gone", "pdf")
     with pytest.raises(Unreadable, match="unpacks to more than"):
-        read_document(docx(tmp_path / "a", " " * 31_000_000), "docx")
+        read_document(docx(tmp_path / "a", " " * 16_000_000), "docx")
     with pytest.raises(Unreadable, match="more than 20 MB"):
         read_document(saved(tmp_path, b"a" * 20_000_001), "txt")
     monkeypatch.setattr(documents, "MOST_SECONDS", 0)

@@ -1,5 +1,7 @@
 """A process that reads one PDF or DOCX file on stdin, and answers with its title and text or with why it cannot."""
 
+import gc
+import re
 import sys
 from contextlib import suppress
 from typing import BinaryIO
@@ -8,7 +10,8 @@ import msgspec
 
 from netrake.files.documents import LARGEST_TEXT, MOST_MEMORY, MOST_SECONDS, DocumentText, Unreadable
 
-_LARGEST_XML = 30_000_000  # its tree takes some thirty times as much memory
+_LARGEST_XML = 15_000_000  # its tree takes some sixty times as much memory
+_TEXT_PART = re.compile(r"(?:word|docProps)/(?:_rels/)?[^/]*\.(?:xml|rels)")  # charts and drawings lie deeper
 _TOO_LONG = f"it holds more than {LARGEST_TEXT // 10**6} million characters"
 
 
@@ -21,10 +24,16 @@ def _pdf(file: BinaryIO) -> DocumentText:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
             raise Unreadable("it is encrypted") from None
         raise
-    pages, length = [], 0
-    for page in pdf:
-        pages.append(page.get_textpage().get_text_range().strip())
-        page.close()
+    pages, length, lost = [], 0, 0
+    for index in range(len(pdf)):
+        try:
+            page = pdf[index]
+            pages.append(page.get_textpage().get_text_range().strip())
+            page.close()
+        except pypdfium2.PdfiumError:
+            if (lost := lost + 1) == len(pdf):
+                raise
+            pages.append(f"[Page {index + 1} is damaged.]")
         length += len(pages[-1])
         if length > LARGEST_TEXT:
             raise Unreadable(_TOO_LONG)
@@ -47,7 +56,7 @@ def _docx(file: BinaryIO) -> DocumentText:
         raise Unreadable("it is encrypted, or in Word's old format")
     title = ""
     with zipfile.ZipFile(file) as parts:
-        if sum(part.file_size for part in parts.infolist() if part.filename.endswith((".xml", ".rels"))) > _LARGEST_XML:
+        if sum(part.file_size for part in parts.infolist() if _TEXT_PART.fullmatch(part.filename)) > _LARGEST_XML:
             raise Unreadable(f"its text unpacks to more than {_LARGEST_XML // 10**6} MB")
         with suppress(KeyError, ElementTree.ParseError):
             title = ElementTree.fromstring(parts.read("docProps/core.xml")).findtext("{*}title", "")
@@ -75,6 +84,7 @@ def _limit_self() -> None:
 
 def main(ending: str) -> None:
     _limit_self()
+    gc.set_threshold(500_000)  # searching a growing XML tree for cycles would take over half the time
     answer: DocumentText | str
     try:
         answer = {"pdf": _pdf, "docx": _docx}[ending](sys.stdin.buffer)

@@ -1,8 +1,11 @@
 """The title and text of a saved document. Safe to call from any number of threads."""
 
+import io
+import os
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +19,8 @@ MOST_SECONDS = 120
 
 TEXT_ENDINGS = frozenset("txt text md markdown rst csv tsv log tex srt vtt".split())
 _LONGEST_TITLE = 200
+# Each converter may take MOST_MEMORY, and one that shares a core would run out of time too soon.
+_CONVERTERS = threading.Semaphore(min(os.cpu_count() or 1, 4))
 # Terminal colours and control characters. PDFium leaves U+FFFE or U+0002 where it joins a hyphenated word.
 _NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufffe]")
 
@@ -43,6 +48,8 @@ def read_document(path: Path, ending: str) -> DocumentText | None:
         raise Unreadable(f"it cannot be opened: {error.strerror}") from error
     title, text = _NOT_TEXT.sub("", title), _NOT_TEXT.sub("", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
+    if ending == "pdf" and not text and not title.strip():
+        raise Unreadable("its pages hold no text; a scan needs OCR first")
     # The first line of a table is its header, and that of a log or subtitles is no more a title.
     if not title.strip() and ending not in ("csv", "tsv", "log", "srt", "vtt"):
         title = _first_line(text)
@@ -57,7 +64,9 @@ def _first_line(text: str) -> str:
 def _plain_text(path: Path) -> str:
     if path.stat().st_size > LARGEST_TEXT:
         raise Unreadable(f"it holds more than {LARGEST_TEXT // 10**6} MB of text")
-    text = "".join(read_lines(path))
+    lines = io.StringIO(newline="")  # a list of short lines would take forty times the file's size
+    lines.writelines(read_lines(path))
+    text = lines.getvalue()
     if text.count("\0") > 1 + len(text) // 1000:  # a stray one is common in exports and logs
         raise Unreadable("it is not plain text")
     return text
@@ -66,7 +75,7 @@ def _plain_text(path: Path) -> str:
 def _converted(path: Path, ending: str) -> tuple[str, str]:
     """In a process of its own: PDFium is not thread-safe, and only a process can be held to limits."""
     command = [sys.executable, "-P", "-m", "netrake.files.converter", ending]
-    with path.open("rb") as file:
+    with _CONVERTERS, path.open("rb") as file:
         try:
             done = subprocess.run(command, stdin=file, capture_output=True, timeout=MOST_SECONDS)
         except subprocess.TimeoutExpired:
