@@ -8,6 +8,11 @@ import pytest
 from netrake.scope import traps
 
 SITE = "http://site.test"
+CALENDARS = [
+    *("/c?y={year}&m={month}", "/?m={year}{month:02}", "/agenda/{year}{month:02}01", "/events/{year}/March"),
+    *("/cal/{year}/{month}/1/list", "/calendar/view.php?time={noise:09}"),
+]
+TOKENS = ["/a?r=a1{noise:06x}", "/a?_={noise:013}", "/a?rnd=0.{noise:06}", "/s/f{noise:031}/a"]
 
 
 class Tally:
@@ -35,7 +40,14 @@ def first_trap(pages):
 
 @pytest.mark.parametrize(
     ("rest", "trapped"),
-    [("/a/b" * 6, True), ("/1" * 61, True), ("/a/b" * 5, False), ("/0/0/0/0/0/0/0", False), ("/?p=" + "/a" * 9, False)],
+    [
+        ("/a/b" * 6, True),
+        ("/1" * 61 + "/", True),
+        ("/1" * 60 + "/", False),
+        ("/a/b" * 5, False),
+        ("/0/0/0/0/0/0/0", False),
+        ("/?p=" + "/a" * 9, False),
+    ],
 )
 def test_only_an_absurd_path_is_a_trap_by_itself(rest, trapped):
     assert bool(traps.in_address(rest)) is trapped
@@ -52,6 +64,11 @@ def test_only_an_absurd_path_is_a_trap_by_itself(rest, trapped):
             traps.CALENDAR,
         ),
         ("/events?date={year}{month:02}01", "Nothing on {year}{month:02}01", traps.CALENDAR),
+        *((rest, "No events in {month}/{year}", traps.CALENDAR) for rest in CALENDARS),
+        *((rest, "The same, made in 0.{noise} s at 10:{month:02}:00", traps.COPIES) for rest in TOKENS),
+        ("/rates?after={noise:032}", "EUR 1.{noise}", None),
+        ("/medical/{year}{month:02}", "Item {year}{month:02}", None),
+        ("/map?x={n}&y={year}", "Square {n} {year}", None),
         ("/list?page={n}", "Page {n}: no results", traps.COUNTER),
         ("/a?token={noise:032}", "Always the same", traps.COPIES),
         ("/{year}/{month:02}/", "Posts about {word}", None),
@@ -70,6 +87,22 @@ def test_a_run_of_pages_is_a_trap_only_if_it_holds_nothing_new(rest, text, trap)
         for n in range(1200)
     )
     assert first_trap((rest.format(**each), text.format(**each)) for each in values) == trap
+
+
+def test_a_query_that_is_escaped_again_and_again_is_a_trap():
+    start = "/catalogue/garden/tools/list.php?kind=rake"
+    assert traps.in_address(start + "&amp;amp;amp;page=2") and traps.in_address(start + "%2525252520head")
+    assert not traps.in_address(start + "&amp;page=2&from=%252F")
+
+
+def test_a_page_that_may_be_in_a_branching_trap_is_compared_at_any_depth():
+    rests = [rest.format(year=2030, month=1, noise=7) for rest in CALENDARS + TOKENS]
+    assert all(traps.is_suspect(SITE + rest, 1) for rest in [*rests, "/a/b/a/"])
+    assert not any(traps.is_suspect(SITE + rest, 1) for rest in ("/fr/fr/a/", "/p/20301.html", "/item?id=12345678"))
+
+
+def test_the_pages_of_a_thing_with_a_long_id_are_no_copies():
+    assert not first_trap((f"/album?id=1234567890&page={n}", "Pictures that load later") for n in range(20))
 
 
 def test_a_trapped_calendar_still_hands_on_its_other_links():

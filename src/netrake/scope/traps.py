@@ -7,17 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol
-from urllib.parse import unquote
 
 from msgspec import Struct
 
 from netrake.scope.address import split
+from netrake.scope.calendars import FIGURE, date_in, is_dated, is_far
 
 MOST_FOLDERS = 60
 MOST_REPEATS_OF_A_FOLDER = 5
 MOST_NESTED = 4  # as in /login?next=/login?next=…
 MOST_MIRRORS = 3  # pages in a row with the title and the very hrefs of the page before
-MOST_COPIES = 25
+MOST_COPIES, MOST_TOKEN_COPIES = 25, 2
 MOST_ORDERS = 100  # of one listing: 50 columns, up and down
 MOST_EMPTY_DATES = 150  # more than ten years of months, should an archive look like a calendar
 MOST_EMPTY_LISTINGS, MOST_ECHOES, MOST_NUMBERED_THINGS = 1_000, 10_000, 100_000
@@ -29,24 +29,19 @@ COPIES = "the same page at ever more addresses"
 FILTERS = "a mix of three or more filters"
 ORDERS = "a listing in ever more orders"
 
-_YEAR = r"[12]\d{3}"
-_DATED = re.compile(
-    rf"[/=_-]{_YEAR}(?:[/_.-]w?[01-5]?\d(?:[/_.-][0-3]?\d)?)?(?:\.[a-z]+|/)?(?=$|[?&])"
-    rf"|[/=](?:{_YEAR}-[01]\d|[0-3]?\d[./-][0-3]?\d[./-]{_YEAR})|[?&]\w*(?:date|day|week|month|year)\w*=\d",
-    re.IGNORECASE,
+# A session's id or a nonce: a long value, a short one in hex, a time, a random fraction, or a folder.
+_TOKEN = re.compile(
+    r"=(?:(?=[\w-]*\d)[\w-]{16,}|(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}|\d{10,}|0\.\d{6,})(?![^&])"
+    r"|/(?=[A-Za-z]*\d)[A-Za-z\d]{20,}(?=/[^?])"
 )
-_MONTHLY = re.compile(rf"{_YEAR}[/_.-]w?\d|\d[./-]{_YEAR}|date|day|week|month|year|cal|event|agenda", re.IGNORECASE)
-_TOKEN = re.compile(r"=(?=[\w-]*\d)[\w-]{16,}(?:&|$)")
+_TIMING = re.compile(
+    r"(?<![\d.,])\d++(?:[.,]\d++)?(?= ?(?:[mµ]?s\b|se[ckg]|сек|秒))|\b\d\d?:\d\d:\d\d\b", re.IGNORECASE
+)
+_ESCAPED_AGAIN = ("amp;" * 3, "amp%3B" * 3, "%" + "25" * MOST_NESTED)
 _PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]?\d", re.IGNORECASE)
 _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
 _QUERY_START = re.compile(r"(?:\?|%(?:25)*+3F)[\w-]++(?:=|%(?:25)*+3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
-# Numbers that no date explains: a picture's, or a decimal that is neither a date nor what the page took to make.
-_FIGURE = re.compile(
-    rf"(?<![\d.,])(?:\d++\.(?:jpe?g|png|gif|webp)|(?!{_YEAR}\.|\d\d?\.{_YEAR}|[0-3]\d\.[01]\d\b)"
-    r"\d++[.,]\d++(?!\.|,\d| ?(?:[mµ]?s\b|se[ckg]|сек|秒|[km]i?b\b)))",
-    re.IGNORECASE,
-)
 _ORDER = re.compile(
     r"(?:sort|sort_?by|order_?by)(?:\[\d*\]|%5B\d*%5D)?=|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)",
     re.IGNORECASE,
@@ -66,35 +61,42 @@ class Likeness(Struct, array_like=True, gc=False):
     """Digests of a suspect page's text, pictures and links."""
 
     exact: str
-    unnumbered: str  # the same, less the numbers that only echo its address
+    unnumbered: str  # the same, less the numbers that only echo its address or time its making
 
 
 def in_address(rest: str) -> str | None:
     """A trap that shows in the address alone."""
-    if len(rest) > 40 and "?" in rest and len(_QUERY_START.findall(rest)) > MOST_NESTED:
+    if len(rest) > 40 and "?" in rest and _is_nested(rest):
         return "an address that keeps nesting itself in its query"
     if rest.count("/") > MOST_REPEATS_OF_A_FOLDER:
-        folders = rest.partition("?")[0].split("/")
-        if len(folders) > MOST_FOLDERS:
+        if rest.partition("?")[0].count("/") - 1 > MOST_FOLDERS:
             return f"more than {MOST_FOLDERS} folders deep"
-        named = Counter(folder for folder in folders if folder and not folder.isdigit())
-        if named and max(named.values()) > MOST_REPEATS_OF_A_FOLDER:
+        if _most_repeats(rest) > MOST_REPEATS_OF_A_FOLDER:
             return "a folder name that keeps repeating"
     return None
 
 
-def _date_in(url: str) -> re.Match[str] | None:
-    rest = unquote(split(url)[2])
-    return _DATED.search(rest) if _MONTHLY.search(rest) else None
+def _most_repeats(rest: str) -> int:
+    """How often the commonest name occurs in the path."""
+    names = [name for name in rest.partition("?")[0].split("/") if name and not name.isdigit()]
+    return 1 if len(set(names)) == len(names) else max(Counter(names).values())
 
 
-def is_dated(url: str) -> bool:
-    """Whether the address ends in a date or asks for one, as a calendar's or an archive's does."""
-    return _date_in(url) is not None
+def _is_nested(rest: str) -> bool:
+    if "%" not in rest and ";" not in rest and rest.count("?") <= MOST_NESTED:  # nearly every address
+        return False
+    return len(_QUERY_START.findall(rest)) > MOST_NESTED or any(map(rest.__contains__, _ESCAPED_AGAIN))
 
 
 def is_suspect(url: str, depth: int) -> bool:
-    return depth >= SUSPECT_DEPTH or is_dated(url) or ("?" in url and bool(_TOKEN.search(url)))
+    """Whether a page is worth comparing with others. A trap that branches must be seen long before it is deep."""
+    if (
+        depth >= SUSPECT_DEPTH
+        or date_in(rest := split(url)[2])
+        or (("=" in rest or len(rest) > 20) and _TOKEN.search(rest))
+    ):
+        return True
+    return rest.count("/") > 2 and _most_repeats(rest[3:] if rest[3:4] == "/" else rest) > 1  # /fr/fr/ is a locale
 
 
 def shape_of(url: str) -> str:
@@ -105,7 +107,9 @@ def without_echo(url: str, text: str, links: Iterable[str]) -> str:
     """A page's text and links, less what a script could print from the address alone."""
     if is_dated(url):
         words = " ".join(_DIGITS.sub(" ", text).split())
-        return "\n".join([words, *_FIGURE.findall(text), *(link for link in links if not is_dated(link))])
+        return "\n".join([words, *FIGURE.findall(text), *(link for link in links if not is_dated(link))])
+    if _TOKEN.search(split(url)[2]):
+        return "\n".join([_TIMING.sub("", text), *dict.fromkeys(_TOKEN.sub("", link) for link in links)])
     own = {str(int(number[:18]) + step) for number in _DIGITS.findall(split(url)[2]) for step in (-1, 0, 1)}
     shape = shape_of(url)
     masked = _DIGITS.sub(lambda number: "" if number[0] in own else number[0], text)
@@ -115,12 +119,12 @@ def without_echo(url: str, text: str, links: Iterable[str]) -> str:
 def in_page(url: str, likeness: Likeness, tally: Tally) -> str | None:
     """A trap that shows when a page is compared with those before it."""
     _, host, rest = split(url)
-    if date := _date_in(url):
+    if date := date_in(rest):
         calendar = f"calendar {host}{date.string[: date.start()].partition('?')[0]}"
         empty = tally.add(f"{calendar} {likeness.unnumbered}") > 1
-        far = any(not 1600 < int(year) < 2200 for year in re.findall(_YEAR, date[0])[:1]) and "/" in date[0][1:]
-        return CALENDAR if (empty or far) and tally.add(calendar) > MOST_EMPTY_DATES else None
-    if _TOKEN.search(rest) and tally.add(f"token {host}{rest.partition('?')[0]} {likeness.exact}") > 2:
+        return CALENDAR if (empty or is_far(date[0])) and tally.add(calendar) > MOST_EMPTY_DATES else None
+    untokened, tokens = _TOKEN.subn("", rest)
+    if tokens and tally.add(f"token {host}{untokened} {likeness.unnumbered}") > MOST_TOKEN_COPIES:
         return COPIES
     if tally.add(f"copy {host} {likeness.exact}") > MOST_COPIES:
         return COPIES
