@@ -33,7 +33,7 @@ def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
     on_disk = re.match(r"file:|[.~\\]|/(?!/)|[a-z]:[\\/]", text, re.IGNORECASE)
     if on_disk or ("/" not in text and ending in (*LOCAL_PAGE_ENDINGS, *_LIST_ENDINGS)):
         raise UsageError(f"There is no file or folder {source}. Check the path, or write a web address with https://.")
-    shown = without_credentials(text)[:200]
+    shown = without_credentials(text)
     try:
         if ranges.count(text) and " " in text and "://" not in text:
             raise ValueError("it holds a space")
@@ -42,11 +42,11 @@ def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
         raise
     except ValueError as error:
         if any_text:
-            return without_credentials(text)
+            return shown
         raise UsageError(
-            f"Cannot use '{shown}': {error}. Give an address like https://example.com/, or a file or folder."
+            f"Cannot use '{shown[:200]}': {error}. Give an address like https://example.com/, or a file or folder."
         ) from None
-    return shown if len(text) <= 200 else without_credentials(text)
+    return shown
 
 
 def may_be_list(source: str) -> bool:

@@ -14,6 +14,7 @@ from netrake.read.finds.sighting import EMBEDDED, ITEM, PREVIEW, SUPERSEDED, Sho
 from netrake.read.finds.values import Mark
 from netrake.scope.address import split
 from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, ending_of, is_file
+from netrake.scope.traps import shape_of
 
 # The clearest wording first.
 _ORIGINAL = [
@@ -29,7 +30,6 @@ _SERVES_FILE = re.compile(
 )
 _A_SIZE = re.compile(r"[\d,.]+ ?[x×] ?[\d,.]+(?: ?px| pixels?)?")
 _THUMBNAIL = re.compile(r"thumb|(?<![a-z])(?:tn|th|small)(?![a-z])", re.IGNORECASE)
-_DIGITS = re.compile(r"\d+")
 _PAGER = (Mark.NEXT | Mark.EARLIER | Mark.THREAD).value
 _AWAY = SIDE | COMMENT | TRIM
 _FEW = 3
@@ -138,9 +138,9 @@ class Gallery:
             return []
         largest = max(kept, key=len)
         # A lead picture, or a last row, may sit differently, but its link and picture are addressed alike.
-        shapes = {(_shape(url), _shape(one.seen.url)) for url, one in largest.items()}
+        shapes = {(shape_of(url), shape_of(one.seen.url)) for url, one in largest.items()}
         rest = (item for found in kept if found is not largest for item in found.items())
-        return [*largest.values(), *(one for url, one in rest if (_shape(url), _shape(one.seen.url)) in shapes)]
+        return [*largest.values(), *(one for url, one in rest if (shape_of(url), shape_of(one.seen.url)) in shapes)]
 
     def _leads_up(self, url: str) -> bool:
         folder = url.removesuffix("index.html")
@@ -155,7 +155,7 @@ class Gallery:
 
     def _is_twin(self, url: str) -> bool:
         """Whether an address differs from this page's in its digits alone."""
-        return _shape(url) == _shape(self._url) and numbered(self._url, USUAL_FORMS).value is None
+        return shape_of(url) == shape_of(self._url) and numbered(self._url, USUAL_FORMS).value is None
 
     def _is_namesake(self, shown: Shown) -> bool:
         """Whether the page is named after the picture's file."""
@@ -212,10 +212,6 @@ def _may_serve_file(link: Sighting) -> bool:
     if not link.marks & EMBEDDED and not _SERVES_FILE.search(link.url):
         return False
     return not is_file(link.url) and ending_of(link.url) not in LOCAL_PAGE_ENDINGS
-
-
-def _shape(url: str) -> str:
-    return _DIGITS.sub("0", url)
 
 
 def _stem(url: str) -> str:

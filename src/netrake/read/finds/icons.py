@@ -5,6 +5,7 @@ The file is not asked for: a theme has hundreds, and each would cost the site's 
 
 import re
 
+from netrake.read.finds.places import words_in
 from netrake.scope.kinds import ending_of
 
 _PHOTOS = frozenset("jpg jpeg jfif webp avif jxl".split())
@@ -15,7 +16,6 @@ _PARTS = frozenset(
     close next prev toggle search""".split()
 )
 _PICTURES = frozenset("hero banner masthead jumbotron cover slide gallery photo picture wallpaper poster".split())
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NEAR = 1000  # characters of a rule that are read on each side of the address
 
 _ICON_PROPERTY = re.compile(r"list-style|cursor|content|mask|border-image", re.IGNORECASE)
@@ -57,4 +57,4 @@ def is_icon_in(css: str, start: int, end: int, reference: str) -> bool | None:
 
 
 def _words(text: str) -> set[str]:
-    return {word.lower().removesuffix("s") for word in _WORD.findall(text)}
+    return {word.removesuffix("s") for word in words_in(text)}

@@ -100,11 +100,16 @@ def is_furniture(shown: Shown) -> bool:
     return shown.seen.text.lower().rpartition(" ")[2] in ("logo", "avatar", "advertisement") or is_icon(shown)
 
 
+def words_in(names: str) -> set[str]:
+    """The words of names such as `nextButton main-menu`, in lower case."""
+    return {word.lower() for word in _WORD.findall(names)}
+
+
 @lru_cache(maxsize=10_000)
 def _flags_of(names: str) -> int:
     telling = _DESCRIPTIVE.sub("", names)
     flags = TRIM if _PERSONAL.search(telling) else 0
-    words = {word.lower() for word in _WORD.findall(telling)}
+    words = words_in(telling)
     for word in words - {"menu"} if "thumbnail" in words else words:  # a menu of albums is the page's content
         flags |= _BOXES.get(word, 0)
     return flags | SIDE if not {"header", "site-header"}.isdisjoint(names.split()) else flags
