@@ -213,3 +213,8 @@ def test_a_json_line_that_breaks_off_is_left_out(read):
 def test_an_export_whose_headers_were_capitalised_keeps_its_roots(read):
     (line,) = read(f"URL;Root;Page\r\n{A}/1.png;{A};{B}\r\n")
     assert (line.address, line.root, line.page) == (f"{A}/1.png", A, B)
+
+
+def test_a_huge_cell_is_named_as_the_cause(read):
+    with pytest.raises(UsageError, match="a cell is too long"):
+        read(f"url,page\n{A}," + "x" * 17_000_000)

@@ -24,6 +24,7 @@ SAMPLE = 1000  # rows that decide how a list is read
 _SAMPLE_CHARACTERS = 4_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LONGEST_CELL = 1 << 24
+_TOO_LONG = "a cell is too long to read, at over 16 million characters. Remove that column."
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(r"<(?:!doctype|html|\?xml|urlset)|\{\\rtf|%PDF-", re.IGNORECASE)
 _STATED_SEPARATOR = re.compile(r'"?sep=([^"\r\n ])"?[,;\t]*\s*', re.IGNORECASE)
@@ -106,8 +107,10 @@ def _text_grid(path: Path, name: str, start: bytes) -> Grid:
         return Grid(partial(_filled, _json_rows, path, keys))
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     stated = _STATED_SEPARATOR.fullmatch(lines[0])
-    with _reading(name, csv.Error):
+    try:
         separator = stated[1] if stated else _separator(lines, name)
+    except csv.Error:  # a lenient reader has no other
+        raise UsageError(f"{name}: {_TOO_LONG}") from None
     if separator:
         return Grid(partial(_filled, _csv_rows, path, name, separator, bool(stated)))
     return Grid(partial(_filled, _text_rows, path), is_text=True)
@@ -168,7 +171,7 @@ def _csv_rows(path: Path, name: str, separator: str, stated: bool) -> Iterator[R
             return
         except csv.Error:
             if len(line) > _LONGEST_CELL:
-                raise UsageError(f"{name}, line {number}: a cell is too long to read. Remove that column.") from None
+                raise UsageError(f"{name}, line {number}: {_TOO_LONG}") from None
             if reader.line_num > number:
                 raise UsageError(f"{name}, line {number}: a quote is never closed. Close or remove it.") from None
             cells = next(csv.reader([line.rstrip()], delimiter=separator, skipinitialspace=True))
