@@ -132,6 +132,12 @@ def test_an_order_is_no_filter_and_hides_none():
     assert traps.filter_mixes(url + "a=1&b=1&order=asc&sort=x", [url + "a=1&b=1&c=1"], tally)
 
 
+@pytest.mark.parametrize("query", ["sort=x&page={}", "sort=x;page={}", "sort=x&id={}", "dir=descriptions{}"])
+def test_what_comes_with_an_order_is_no_new_order(query):
+    tally = Tally()
+    assert not any(traps.is_order_too_many(SITE + "/", f"{SITE}/?{query.format(n)}", tally) for n in range(200))
+
+
 def test_a_drill_down_is_no_mix_of_filters():
     tally, url = Tally(), SITE + "/view?"
     for pair in ("forum=1", "&topic=2", "&post=3", "&reply=4"):

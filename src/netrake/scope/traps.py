@@ -43,7 +43,8 @@ _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
 _QUERY_START = re.compile(r"(?:\?|%(?:25)*+3F)[\w-]++(?:=|%(?:25)*+3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ORDER = re.compile(
-    r"(?:sort|sort_?by|order_?by)(?:\[\d*\]|%5B\d*%5D)?=|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)",
+    r"(?:sort|sort_?by|order_?by)(?:\[\d*\]|%5B\d*%5D)?=[^;]*$"
+    r"|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)(?:ending)?$",
     re.IGNORECASE,
 )
 _INDEX = re.compile(r"(?:\[|%5B)\d*(?:\]|%5D)")
