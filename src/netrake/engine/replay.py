@@ -161,7 +161,7 @@ async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Ca
         look()
         taken = Taken(name, kind)
         if markdown and (folder.path / path).is_file():
-            await asyncio.to_thread(read_text, taken, str(folder.path / path))
+            await read_text(taken, str(folder.path / path))
         elif markdown:
             taken.note = "its text could not be read: the file has been removed"
         sql = "UPDATE files SET title = ?, markdown = ?, note = ? WHERE address = ?"

@@ -1,6 +1,7 @@
 """The file half of a visit: a body is judged as early as it can be, and streamed to a partial name."""
 
 import asyncio
+import threading
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -182,7 +183,7 @@ class Taker:
             raise FetchFailed(Problem("gone", "the host sent its notice of a deleted file"))
         taken.size, taken.sha256 = partial.size, await partial.finish()
         if self._markdown and kind in WITH_TEXT:
-            await asyncio.to_thread(read_text, taken, partial.path)
+            await read_text(taken, partial.path)
         return taken
 
     def _judge(self, take: Take, facts: Facts) -> None:
@@ -212,13 +213,16 @@ def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, star
         raise FetchFailed(Problem("empty", "the answer has no content"))
 
 
-def read_text(taken: Taken, path: str) -> None:
+async def read_text(taken: Taken, path: str) -> None:
     from netrake.files.documents import Unreadable, read_document
 
     with Path(path).open("rb") as file:
         ending = sniff(file.read(FIRST_BYTES)).ending or ending_of(taken.name)
+    stop = threading.Event()
     try:
-        if text := read_document(Path(path), ending):
+        if text := await asyncio.to_thread(read_document, Path(path), ending, stop):
             taken.title, taken.markdown = text.title, text.markdown
     except Unreadable as error:
         taken.note = f"its text could not be read: {error}"
+    finally:
+        stop.set()  # a run that ends waits for its threads

@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,14 +36,14 @@ class Unreadable(Exception):
     """The file is kept, but no text can be had from it. The message says why."""
 
 
-def read_document(path: Path, ending: str) -> DocumentText | None:
-    """None if documents with this ending are not read."""
+def read_document(path: Path, ending: str, stop: threading.Event | None = None) -> DocumentText | None:
+    """None if documents with this ending are not read. Setting `stop` gives the reading up."""
     ending = ending.lower()
     try:
         if ending in TEXT_ENDINGS:
             title, text = "", _plain_text(path)
         elif ending in ("pdf", "docx"):
-            title, text = _converted(path, ending)
+            title, text = _converted(path, ending, stop or threading.Event())
         else:
             return None
     except OSError as error:
@@ -72,17 +74,24 @@ def _plain_text(path: Path) -> str:
     return text
 
 
-def _converted(path: Path, ending: str) -> tuple[str, str]:
+def _converted(path: Path, ending: str, stop: threading.Event) -> tuple[str, str]:
     """In a process of its own: PDFium is not thread-safe, and only a process can be held to limits."""
     command = [sys.executable, "-P", "-m", "netrake.files.converter", ending]
-    with _CONVERTERS, path.open("rb") as file:
-        try:
-            done = subprocess.run(command, stdin=file, capture_output=True, timeout=MOST_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise Unreadable(f"reading it took more than {MOST_SECONDS} seconds") from None
-    if done.returncode:
+    with (
+        _CONVERTERS,
+        path.open("rb") as file,
+        subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process,
+    ):
+        output, deadline = None, time.monotonic() + MOST_SECONDS
+        while output is None:
+            if stop.is_set() or time.monotonic() >= deadline:
+                process.kill()
+                raise Unreadable(f"reading it took more than {MOST_SECONDS} seconds")
+            with suppress(subprocess.TimeoutExpired):
+                output = process.communicate(timeout=0.1)[0]
+    if process.returncode:
         raise Unreadable(f"it is damaged, or needs more than {MOST_MEMORY // 10**6:,} MB of memory to read")
-    answer = msgspec.msgpack.decode(done.stdout)
+    answer = msgspec.msgpack.decode(output)
     if isinstance(answer, str):
         raise Unreadable(answer)
     return answer[0], answer[1]

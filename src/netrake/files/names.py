@@ -12,6 +12,7 @@ LONGEST_NAME = 240  # bytes; disks take 255, and the rest is room for a temporar
 # macOS takes 1,024 bytes for a whole path, the job's own folder included.
 _LONGEST_FOLDER, _LONGEST_FOLDERS, _MOST_FOLDERS = 120, 400, 20
 _LONGEST_QUERY = 60
+_LONGEST_HEADER = 4000  # the parser takes quadratic time over quoted semicolons
 
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufffe\uffff]")
 _FORBIDDEN = re.compile('[<>:"/\\\\|?*\ud800-\udfff]')
@@ -96,7 +97,7 @@ def _advised(disposition: str) -> str:
     from email.utils import collapse_rfc2231_value
 
     message = Message()
-    message["field"] = "attachment; " + disposition
+    message["field"] = "attachment; " + disposition[:_LONGEST_HEADER]
     try:
         names = [value for key, value in message.get_params([], "field") if key.lower() == "filename"]
         extended = [collapse_rfc2231_value(name) for name in names if isinstance(name, tuple)]

@@ -94,7 +94,9 @@ class Filing:
         for folder in folders if self._keep_folders else ():
             path = self._claim_folder(path, folder)
         if not self._claim_file(wanted := f"{path}/{name}"):
-            counter = f"name {fold(wanted)}"  # so that ten thousand files called image.jpg do not each count from 2
+            # So that ten thousand files called image.jpg do not each count from 2. A number may cut a long name short,
+            # so names share a counter if they are equal once cut.
+            counter = "name " + fold(f"{path}/{numbered(name, 10**6)}")
             while not self._claim_file(wanted := f"{path}/{numbered(name, self._tallies.add(counter) + 1)}"):
                 pass
         return wanted
