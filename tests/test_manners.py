@@ -185,6 +185,15 @@ def test_a_site_that_asks_for_a_day_is_left_for_later_even_on_resume(tmp_path):
     assert "left for a later run" in journal(job)
 
 
+@pytest.mark.parametrize(("stated", "said"), [("3600", "60 min"), ("1e308", "7 days")])
+def test_a_very_long_crawl_delay_gives_one_page_and_holds_up_no_run(tmp_path, stated, said):
+    with Site(THREE | {"/robots.txt": f"User-agent: *\nCrawl-delay: {stated}"}) as site:
+        job = crawled(tmp_path, site.url())
+        status = job.resume().run().status
+    assert (status.pages, status.queued, status.state, len(site.log)) == (1, 2, "stopped", 2)
+    assert f"left alone for {said}" in journal(job)
+
+
 def test_only_failures_that_may_pass_are_retried(tmp_path):
     pages = {"/": page("Home", "/a", "/b", "/c"), "/a": [Answer(status=502), page("A")], "/b": Answer(status=500)}
     with Site(pages) as site:

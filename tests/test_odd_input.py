@@ -57,6 +57,12 @@ def test_an_empty_file_is_no_page(tmp_path, content):
     assert (result.error.code, result.error.message) == ("empty", "the file is empty")
 
 
+def test_a_page_with_too_many_tags_fails_with_that_cause(tmp_path):
+    with Site({"/": "<b>" * 1_000_001}) as site:
+        (failure,) = crawled(tmp_path / "job", site.url()).rows("failed")
+    assert (failure["code"], "1,000,000 tags" in failure["message"]) == ("too_large", True)
+
+
 def test_a_huge_range_is_not_queued_whole_for_a_few_pages(tmp_path):
     with Site(lambda request: page(request.path)) as site:
         job = crawled(tmp_path / "job", site.url("/[1-10000000]"), max_pages=2)

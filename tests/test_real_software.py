@@ -52,6 +52,33 @@ def test_rows_that_only_another_order_shows_are_reached(tmp_path, order):
     assert taken(tmp_path, pages, "/top/") == [f"/top/{name}.png" for name in "abyz"]
 
 
+@pytest.mark.parametrize("pager", ["/shop/?page=2", "/shop/page/2/", "/shop/?start=20&sort=name"])
+def test_a_listing_with_a_pager_is_read_in_one_order(tmp_path, pager):
+    orders = ["/shop/?sort=price", "/shop/?orderby=date&order=desc&page=1"]
+    read, skipped = followed(tmp_path, "/shop/", [pager, "/shop/?kind=rakes&sort=price", *orders])
+    assert (read, skipped) == ({pager, "/shop/?kind=rakes&sort=price"}, dict.fromkeys(orders, "trap"))
+
+
+def test_a_later_page_leads_to_no_other_order(tmp_path):
+    orders = ["/shop/?sort=price", "/shop/page/2/?sort=price"]
+    assert followed(tmp_path, "/shop/page/2/", orders) == (set(), dict.fromkeys(orders, "trap"))
+
+
+def test_each_record_of_a_listing_comes_once_in_whatever_orders_it_shows(tmp_path):
+    rows = {"": "abb", "?sort=name": "bab", "?sort=price": "bc", "?sort=date": "cd"}
+    pages = {
+        f"/top/{query}": page("Top", *filter(None, rows)) + "".join(f"<li>{name}</li>" for name in names)
+        for query, names in rows.items()
+    }
+    fields = tmp_path / "fields.toml"
+    fields.write_text('rows = "li"\n[fields.name]\nselect = "./text()"\n')
+    with Site(pages) as site:
+        for _ in ("crawl", "update"):
+            job = crawled(tmp_path / "job", site.url("/top/"), fields=fields)
+            assert sorted(row["name"] for row in job.rows("records")) == list("abbcd")
+    assert len(paths(job)) == 4
+
+
 def test_orders_that_pile_up_come_to_an_end(tmp_path):
     def answer(request):
         start = request.path + ("&" if "?" in request.path else "?")

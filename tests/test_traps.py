@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from netrake.scope import traps
+from netrake.scope import listings, traps
 
 SITE = "http://site.test"
 CALENDARS = [
@@ -118,7 +118,7 @@ def test_in_any_order_every_pair_of_filters_is_taken_and_no_third():
             held = queue.pop(random.randrange(len(queue)))
             mixes = [held, *(held | {f"{name}=1"} for name in "abcdef")]
             links = {f"{SITE}/?{'&'.join(sorted(mix))}": mix for mix in mixes}
-            refused = traps.filter_mixes(next(iter(links)), links, tally)
+            refused = listings.filter_mixes(next(iter(links)), links, tally)
             fresh = [mix for link, mix in links.items() if link not in refused and mix not in seen]
             queue += fresh
             seen.update(fresh)
@@ -127,19 +127,19 @@ def test_in_any_order_every_pair_of_filters_is_taken_and_no_third():
 
 def test_an_order_is_no_filter_and_hides_none():
     tally, url = Tally(), SITE + "/?"
-    traps.filter_mixes(url, [url + pair for pair in ("a=1", "b=1", "c=1", "sort=x")], tally)
-    assert not traps.filter_mixes(url + "a=1&b=1", [url + "a=1&b=1&sort=x"], tally)
-    assert traps.filter_mixes(url + "a=1&b=1&order=asc&sort=x", [url + "a=1&b=1&c=1"], tally)
+    listings.filter_mixes(url, [url + pair for pair in ("a=1", "b=1", "c=1", "sort=x")], tally)
+    assert not listings.filter_mixes(url + "a=1&b=1", [url + "a=1&b=1&sort=x"], tally)
+    assert listings.filter_mixes(url + "a=1&b=1&order=asc&sort=x", [url + "a=1&b=1&c=1"], tally)
 
 
 @pytest.mark.parametrize("query", ["sort=x&page={}", "sort=x;page={}", "sort=x&id={}", "dir=descriptions{}"])
 def test_what_comes_with_an_order_is_no_new_order(query):
     tally = Tally()
-    assert not any(traps.is_order_too_many(SITE + "/", f"{SITE}/?{query.format(n)}", tally) for n in range(200))
+    assert not any(listings.needless_orders(SITE + "/", [f"{SITE}/?{query.format(n)}"], tally) for n in range(200))
 
 
 def test_a_drill_down_is_no_mix_of_filters():
     tally, url = Tally(), SITE + "/view?"
     for pair in ("forum=1", "&topic=2", "&post=3", "&reply=4"):
-        assert not traps.filter_mixes(url, [url + pair], tally)
+        assert not listings.filter_mixes(url, [url + pair], tally)
         url += pair

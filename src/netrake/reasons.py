@@ -76,7 +76,7 @@ FAILURES = {
     "timeout": Reason("no whole answer came in time", "raise --timeout"),
     "cut_off": Reason("the answer ended early"),
     "bad_answer": Reason("the answer is not valid HTTP, or cannot be unpacked"),
-    "too_large": Reason("the page is past the size limit", "raise --max-page-size"),
+    "too_large": Reason("the page or sitemap is past a limit", "--max-page-size raises the one on a page's bytes"),
     "unreadable": Reason("the file or page could not be read"),
     "gone": Reason("it is missing, deleted or private"),
     "recipe_found_nothing": Reason("a recipe's step found nothing", "see what it got with `netrake recipe try JOB`"),

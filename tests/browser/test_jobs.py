@@ -217,6 +217,14 @@ def test_a_download_stays_with_http_where_that_finds_as_much(tmp_path):
     assert (site.asked("/ran"), list(saved(job))) == (1, ["1.png"])
 
 
+def test_the_icons_that_the_browser_loads_for_a_stylesheet_are_left(tmp_path):
+    styles = Answer("li{list-style:url(/1.png)} .hero{background:url(/2.png)}", headers={"Content-Type": "text/css"})
+    shown = drawing("<link rel=stylesheet href=/s.css><li class=hero><img src=/3.png>", "new Image().src = '/4.png'")
+    with Site({"/": shown, "/s.css": styles, **PICTURES}) as site:
+        job = downloaded(tmp_path, site.url(), browser="yes")
+    assert (paths(job, "files"), reasons(job)) == (["/2.png", "/3.png", "/4.png"], {"/1.png": "icon"})
+
+
 def test_an_endless_listing_is_scrolled_up_to_the_limit(tmp_path):
     script = """let n = 0;
         const more = () => { for (let i = 0; i < 5; i++) out.innerHTML += `<p><img src=/${n++}.png height=300>` };

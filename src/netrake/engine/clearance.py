@@ -124,8 +124,11 @@ class Clearance:
             self._settling.alias(address, entry.url)
             return False
         if door.rules:
-            if not settings.ignore_crawl_delay:
-                pace.crawl_delay = max(pace.crawl_delay, door.rules.delay)
+            delay = 0 if settings.ignore_crawl_delay else door.rules.delay
+            if delay > LONGEST_HOLD:
+                pace.long_delay = delay
+            else:
+                pace.crawl_delay = max(pace.crawl_delay, delay)
             if not waived and not door.rules.allows(entry.url):
                 address.network = door.network
                 return self._disallowed(entry, address, origin, recipe.name if recipe else None)

@@ -28,6 +28,7 @@ from netrake.settings import limit
 from netrake.text import duration
 
 FAILURES_BEFORE_DOUBT = 5  # in a row, before robots.txt is asked whether the whole site is down
+LONGEST_STORED_HOLD = 7 * 86_400  # or one mistaken header would close a site to its job for good
 MOST_KEPT_ALIVE = 200  # with more sites than this, idle connections would use up the open files
 
 
@@ -113,6 +114,8 @@ class Dispatch:
             self._files_flying += 1
 
         self._pace.begin(pace, now)
+        if address and pace.long_delay:
+            self._hold(site, pace, now + pace.long_delay, now)
         visit = self._visit(entry, origin, purpose, opens)
         self.flights[visit.number] = Flight(entry, visit, pace, now)
         return visit
@@ -209,7 +212,7 @@ class Dispatch:
 
     def _hold(self, site: str, pace: SitePace, until: float, now: float) -> None:
         """Stored too, so that a resumed job keeps to it."""
-        pace.held_until = max(pace.held_until, until)
+        pace.held_until = max(pace.held_until, min(until, now + LONGEST_STORED_HOLD))
         self._store.run("INSERT OR REPLACE INTO holds VALUES (?, ?)", (site, time.time() + pace.held_until - now))
 
     def _note_failure(self, entry: Entry, address: Address, opens: int) -> None:

@@ -11,6 +11,7 @@ class SitePace:
     active: int = 0
     last: float = -inf  # when the last request began or, one at a time, ended
     crawl_delay: float = 0.0
+    long_delay: float = 0.0  # a Crawl-delay too long for a run to wait out
     eased: float = 0.0  # the pause since the site asked us to slow down
     eased_at: float = -inf
     held_until: float = -inf

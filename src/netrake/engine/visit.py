@@ -20,6 +20,7 @@ from netrake.fetch.robots import LARGEST as LARGEST_POLICY
 from netrake.files.partial import Partial
 from netrake.files.sniff import ENOUGH_TO_SNIFF
 from netrake.job.packing import pack_body, unpack_kept
+from netrake.read.document import TooManyTags
 from netrake.read.drawn import Doubt
 from netrake.reasons import Problem
 from netrake.scope.kinds import is_file
@@ -59,6 +60,8 @@ class Visitor:
         except FetchFailed as failure:
             outcome.problem, outcome.connected = failure.problem, failure.connected
             outcome.record = outcome.links = outcome.finds = outcome.file = None  # a page may fail while it is drawn
+        except TooManyTags as error:
+            return Outcome(visit.number, outcome.status, problem=error.problem)
         except OSError as error:  # those of the network and of local sources are failures by now
             outcome.disk_error = error.errno or 0, error.strerror or str(error)
         except Exception as error:  # one strange page must not end the job

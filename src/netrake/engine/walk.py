@@ -13,7 +13,7 @@ from netrake.job.addresses import BARE, Address, State
 from netrake.job.packing import unpack_links
 from netrake.job.store import Tallies
 from netrake.read.links import resolve
-from netrake.scope import traps
+from netrake.scope import listings, traps
 from netrake.scope.address import origin_of, site_of, split
 from netrake.scope.reach import Refusal
 from netrake.scope.views import other_view
@@ -190,18 +190,16 @@ class Walk:
             return {}
         if trap or (page.depth >= traps.MOST_MIRRORS - 1 and self._mirrors(page, outline) and (trap := traps.COPIES)):
             return {url: Refusal("trap", trap) for url in fresh if traps.leads_deeper(trap, page.url, url)}
+        views = {url: other_view(page.url, page.id, url, self._tallies) for url in fresh if "?" in url}
+        listing, mixed = page.url.partition("?")[0] + "?", {}
+        if views:
+            views |= listings.needless_orders(page.url, urls, self._tallies)
+        if any(url.startswith(listing) for url in views):
+            keys = {url: self._reach.key(url) for url in urls if url.startswith(listing)}
+            mixes = listings.filter_mixes(page.key, set(keys.values()), self._tallies)
+            mixed = {url: Refusal("trap", listings.FILTERS) for url, key in keys.items() if key in mixes}
         also = self._reach.also
-        held = {
-            url: Refusal("trap", view)
-            for url in fresh
-            if "?" in url and (view := other_view(page.url, page.id, url, self._tallies)) and not also.match(url)
-        }
-        listing = page.url.partition("?")[0] + "?"
-        if not any(url.startswith(listing) for url in fresh):
-            return held
-        keys = {url: self._reach.key(url) for url in urls if url.startswith(listing)}
-        mixes = traps.filter_mixes(page.key, set(keys.values()), self._tallies)
-        return held | {url: Refusal("trap", traps.FILTERS) for url, key in keys.items() if key in mixes}
+        return {url: Refusal("trap", view) for url, view in views.items() if view and not also.match(url)} | mixed
 
     def _mirrors(self, page: Address, outline: int) -> bool:
         """Whether the pages before this one were the same again, as when a server answers every path alike."""

@@ -76,7 +76,7 @@ def _members(
             most -= len(parts[-1])
         if not stream.eof or not magic or not magic.match(body, at):
             return b"".join(parts), stream.eof
-    raise ValueError
+    raise FetchFailed(Problem("bad_answer", f"the body is packed in more than {_MOST_MEMBERS:,} streams"))
 
 
 _GZIP_MAGIC = re.compile(rb"\x1f\x8b")

@@ -94,6 +94,8 @@ class Summary:
     def _why_no_file(self) -> str:
         filtered = [tally for tally in self.skipped if tally.reason in (*FILTERED, "refused_by_robots")]
         first = next(iter(self.failed or filtered or ([] if self.status.pages else self.skipped)), None)
+        if first is None and self.status.queued:
+            return "The run stopped before any file was whole. `netrake resume` goes on from there."
         if first is None:
             others = any(tally.reason == "mode" for tally in self.skipped)
             return "No file was found" + (" in the page, gallery or thread itself." if others else ".")

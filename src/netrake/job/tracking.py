@@ -12,6 +12,7 @@ from netrake.job.addresses import State
 from netrake.job.changes import CHANGED, GONE, NEW, NOT_GONE, OUTDATED, SAME, UNCHECKED
 from netrake.job.database import fact, set_fact
 from netrake.job.packing import unpack_ways
+from netrake.job.repeats import Repeats
 from netrake.read.differences import differences, fields_of, fingerprint
 from netrake.scope.address import WEB, normal_form, site_of, split
 from netrake.scope.ways import Role
@@ -50,11 +51,11 @@ def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Itera
 
 
 def _on_pages(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
-    chosen = fact(db, "key")
+    chosen, repeats = fact(db, "key"), Repeats(db)
     sql = f"""SELECT seq, url, json_extract(record, '$.records'), id IN (SELECT address FROM marks)
         FROM pages CROSS JOIN addresses ON id = address WHERE seq > ? AND {NOT_GONE} ORDER BY seq"""
     for seq, url, records, is_checked in db.execute(sql, (after,)):
-        for record in msgspec.json.decode(records or "[]"):
+        for record in repeats.left_out_of(msgspec.json.decode(records), seq, url) if records else ():
             fields = fields_of(record)
             key = _key(url, record, fields, chosen) if keyed else ""
             yield Tracked(seq, url, record["type"], fields, key, bool(is_checked))

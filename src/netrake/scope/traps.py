@@ -18,7 +18,6 @@ MOST_REPEATS_OF_A_FOLDER = 5
 MOST_NESTED = 4  # as in /login?next=/login?next=…
 MOST_MIRRORS = 3  # pages in a row with the title and the very hrefs of the page before
 MOST_COPIES, MOST_TOKEN_COPIES = 25, 2
-MOST_ORDERS = 100  # of one listing: 50 columns, up and down
 MOST_EMPTY_DATES = 150  # more than ten years of months, should an archive look like a calendar
 MOST_EMPTY_LISTINGS, MOST_ECHOES, MOST_NUMBERED_THINGS = 1_000, 10_000, 100_000
 SUSPECT_DEPTH = 8  # a page's text is compared only where a trap may be; real sites are seldom this deep
@@ -26,8 +25,6 @@ SUSPECT_DEPTH = 8  # a page's text is compared only where a trap may be; real si
 CALENDAR = "a calendar whose dates hold nothing new"
 COUNTER = "numbered pages that differ only in their number"
 COPIES = "the same page at ever more addresses"
-FILTERS = "a mix of three or more filters"
-ORDERS = "a listing in ever more orders"
 
 # A session's id or a nonce: a long value, a short one in hex, a time, a random fraction, or a folder.
 _TOKEN = re.compile(
@@ -38,16 +35,10 @@ _TIMING = re.compile(
     r"(?<![\d.,])\d++(?:[.,]\d++)?(?= ?(?:[mµ]?s\b|se[ckg]|сек|秒))|\b\d\d?:\d\d:\d\d\b", re.IGNORECASE
 )
 _ESCAPED_AGAIN = ("amp;" * 3, "amp%3B" * 3, "%" + "25" * MOST_NESTED)
-_PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]?\d", re.IGNORECASE)
+PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]?\d", re.IGNORECASE)
 _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
 _QUERY_START = re.compile(r"(?:\?|%(?:25)*+3F)[\w-]++(?:=|%(?:25)*+3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
-_ORDER = re.compile(
-    r"(?:sort|sort_?by|order_?by)(?:\[\d*\]|%5B\d*%5D)?=[^;]*$"
-    r"|(?:order|dir|direction|sort_?(?:order|dir))=(?:asc|desc)(?:ending)?$",
-    re.IGNORECASE,
-)
-_INDEX = re.compile(r"(?:\[|%5B)\d*(?:\]|%5D)")
 
 
 class Tally(Protocol):
@@ -129,7 +120,7 @@ def in_page(url: str, likeness: Likeness, tally: Tally) -> str | None:
         return COPIES
     if tally.add(f"copy {host} {likeness.exact}") > MOST_COPIES:
         return COPIES
-    most = MOST_EMPTY_LISTINGS if _PAGING.search(rest) else MOST_NUMBERED_THINGS if _THING.search(rest) else MOST_ECHOES
+    most = MOST_EMPTY_LISTINGS if PAGING.search(rest) else MOST_NUMBERED_THINGS if _THING.search(rest) else MOST_ECHOES
     return COUNTER if tally.add(f"echo {host}{shape_of(rest)} {likeness.unnumbered}") > most else None
 
 
@@ -138,42 +129,3 @@ def leads_deeper(trap: str, page: str, link: str) -> bool:
     if trap == CALENDAR:
         return is_dated(link)
     return shape_of(link) == shape_of(page) if trap == COUNTER else True
-
-
-def filter_mixes(page: str, links: Iterable[str], tally: Tally) -> set[str]:
-    """The links that add a third filter to a listing. All addresses are in normal form.
-
-    Filters are told from a drill-down (forum, then topic, then post) by being offered side by side: each could
-    be added at the same level. So whatever a refused link adds has been taken in a plainer address.
-    """
-    path, _, query = page.partition("?")
-    held, mixes = _filters(query), set()
-    levels = Counter(tally.lowest(f"filter {path} {pair}") for pair in held)
-    for link in links:
-        link_path, _, link_query = link.partition("?")
-        pairs = _filters(link_query)
-        if link_path == path and len(pairs) == len(held) + 1 and len(added := Counter(pairs) - Counter(held)) == 1:
-            level = tally.lowest(f"filter {path} {next(iter(added))}", len(held))
-            if levels[level] >= 2:
-                mixes.add(link)
-    return mixes
-
-
-def is_order_too_many(page: str, link: str, tally: Tally) -> bool:
-    """Whether a link sorts its own listing in one more way than MOST_ORDERS.
-
-    Up to there each order is read: a list of the top ten shows other rows in each, and only its answer can tell.
-    """
-    (path, _, query), (link_path, _, link_query) = page.partition("?"), link.partition("?")
-    order = list(filter(_ORDER.match, link_query.split("&"))) if link_path == path else None
-    if not order or (filters := sorted(_filters(link_query))) != sorted(_filters(query)):
-        return False
-    listing = f"orders {path}?{'&'.join(filters)}"
-    name = f"{listing} {'&'.join(order)}"
-    # An order keeps its number, as links are judged again on a shorter way and on `resume`.
-    return (tally.lowest(name) or tally.lowest(name, tally.add(listing)) or 0) > MOST_ORDERS
-
-
-def _filters(query: str) -> list[str]:
-    pairs = filter(None, query.split("&"))
-    return [_INDEX.sub("", pair) for pair in pairs if not _PAGING.match(pair) and not _ORDER.match(pair)]

@@ -7,7 +7,7 @@ Only the query is read, and only words that content is not called by, unless the
 import re
 from urllib.parse import unquote, unquote_plus
 
-from netrake.scope.traps import ORDERS, Tally, is_order_too_many
+from netrake.scope.traps import Tally
 
 TOOL = "a page's form, history or other tool"
 REORDERED = "the same directory listing in another order"
@@ -40,7 +40,7 @@ def other_view(page: str, number: int, link: str, tally: Tally) -> str | None:
     page_path, _, page_query = page.partition("?")
     if path == page_path and (kept := _unordered(pairs)) != pairs and kept == _unordered(_pairs(page_query)):
         return REORDERED
-    return ORDERS if is_order_too_many(page, link, tally) else None
+    return None
 
 
 def _names(link: str, page: str) -> bool:

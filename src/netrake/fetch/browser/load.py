@@ -48,6 +48,7 @@ class Load:
         pairs = (pair.strip() for pair in self._headers.pop("Cookie", "").split(";"))
         self._given_cookies = [pair for pair in pairs if pair and pair not in in_jar]
         self._endless: set[str] = set()
+        self._sheets: set[str] = set()
         self._requests = 0
         self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(PER_ORIGIN))
 
@@ -76,11 +77,14 @@ class Load:
         if not url.startswith(WEB) or not self.may_load(url):
             return None
         if kind in ("Image", "Media"):
-            self.loaded[url] = None
+            if paused["request"]["headers"].get("Referer") not in self._sheets:  # a sheet's pictures are read from it
+                self.loaded[url] = None
             return _PIXEL if kind == "Image" else None
         # Nothing in another origin's frame can be read, and the tab's own icon is not part of the page.
         if kind not in _FETCHED or (kind == "Document" and origin_of(url) != self._origin) or _is_icon(paused):
             return None
+        if kind == "Stylesheet":
+            self._sheets.add(url)
         self._requests += 1
         if self._requests > MOST_REQUESTS:
             self.notes[f"it was allowed no more than {MOST_REQUESTS:,} requests"] = None
