@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from importlib import metadata
 from typing import Any, Literal, NamedTuple
 
+from netrake.engine.asking import ask_engines
 from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
@@ -21,7 +22,7 @@ from netrake.recipes.config import config_folder
 from netrake.recipes.format import Recipe
 from netrake.recipes.keys import KEYS_FILE, load_keys, variable_of
 from netrake.recipes.needs import check_accepted
-from netrake.searching import ask_engines
+from netrake.recipes.searching import charges
 from netrake.settings import checked
 from netrake.text import counted
 from netrake.version import VERSION
@@ -105,6 +106,8 @@ async def try_live(targets: Sequence[str], given: dict[str, Any]) -> AsyncGenera
 
     async def one(recipe: Recipe, url: str | None) -> Finding:
         async with room:
+            if recipe.may_charge and not targets and recipe.keys.keys() <= load_keys().keys():
+                return Finding(recipe.name, "absent", f"not tried: {charges(recipe)}. Name it to try it")
             try:
                 return await (
                     _try_engine(recipe, values, memory)

@@ -8,13 +8,13 @@ from standin_engines import result
 from web import failures, save_keys
 
 import netrake
+from netrake.engine.asking import ask_engines
 from netrake.engine.stream import completed
 from netrake.engine.trying import try_recipe
 from netrake.job.folder import Folder
 from netrake.recipes.calls import Secret
 from netrake.recipes.keys import save_key
 from netrake.recipes.searching import search_call
-from netrake.searching import ask_engines
 
 ENGINES = [engine.name for engine in SHIPPED.engines]
 DRAWN = ["google", "yandex"]

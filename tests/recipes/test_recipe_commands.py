@@ -102,12 +102,14 @@ def test_doctor_asks_for_nothing_and_finds_what_is_broken(web, config):
 
 def test_doctor_live_tries_each_example_that_needs_nothing(web):
     web.own |= {"wiby.me": CHANGED, "imgbox.com": CHANGED, "vipr.im": '<img src="/images/removed.jpg">'}
+    save_keys(SHIPPED["exa"])
     code, found = findings("--live", "--delay=0", "--browser=no", "--accept=imdb")
     states = {name: row["state"] for name, row in found.items()}
     assert (code, list(states)) == (1, [recipe.name for recipe in SHIPPED])
     assert [name for name, state in states.items() if state == "broken"] == ["imgbox", "wiby"]
     assert [states[name] for name in ("imdb", "imgbb", "duckduckgo", "500px", "vipr")] == ["ok"] * 4 + ["absent"]
     assert "--accept reddit" in found["reddit"]["message"] and "recipe key kagi" in found["kagi"]["message"]
+    assert "may charge" in found["exa"]["message"] and not web.to("api.exa.ai")
     save_key("flickr", "wrong-key")
     found = findings("--live", "--delay=0", "ibb.co/missing", "flickr")[1]
     assert {name: row["state"] for name, row in found.items()} == {"imgbb": "broken", "flickr": "broken"}

@@ -37,11 +37,17 @@ def test_by_default_every_open_engine_is_asked_and_the_rest_are_explained():
         assert left[name].reason == reason and way in left[name].message
 
 
-def test_a_key_a_consent_or_a_language_lets_an_engine_in():
-    keys = {"kagi": Secret("k"), "yandex-api": Secret("but no folder")}
-    choice = choose_engines(SHIPPED, [], keys, ["Bing", "google"], "de-AT", browser=False)
-    assert set(names(choice)) - set(USUAL) == {"kagi", "bing", "reloado", "fastbot"}
+def test_a_server_a_consent_or_a_language_lets_an_engine_in():
+    keys = {
+        "kagi": Secret("k"),
+        "exa": Secret("k"),
+        "yacy": Secret("http://peer.example"),
+        "yandex-api": Secret("but no folder"),
+    }
+    choice = choose_engines(SHIPPED, [], keys, ["Bing", "google", "kagi"], "de-AT", browser=False)
+    assert set(names(choice)) - set(USUAL) == {"kagi", "yacy", "bing", "reloado", "fastbot"}
     assert [each.name for each in choice.left_out if each.reason == "browser"] == ["google"]
+    assert [each.name for each in choice.left_out if each.reason == "cost"] == ["exa"]
 
 
 def test_named_engines_are_asked_or_say_what_they_need():

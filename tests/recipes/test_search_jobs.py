@@ -4,12 +4,13 @@ import asyncio
 import json
 
 import pytest
+from driving import SHIPPED
 from helpers import command, crawled, downloaded, refusal, running, wait_for
 from mcp_client import in_process
 from server import Answer, page
 from standin_engines import CLOUDFLARE, result
 from standin_parts import as_json
-from web import failures, robots, urls
+from web import failures, robots, save_keys, urls
 
 import netrake
 
@@ -186,3 +187,14 @@ def test_the_depth_flags_hold_for_a_search_s_results(web, settings, expected):
     web.own["a.example"] = page("Dairy", "/", "/about", "/milk/", "/milk/baby")
     job = crawled("job", search="milk", engine=MINE, **settings)
     assert sorted(urls(job, "pages")) == [f"https://a.example/{path}" for path in expected]
+
+
+def test_a_saved_key_is_spent_only_on_an_engine_that_the_user_names(web, tmp_path):
+    save_keys(SHIPPED["kagi"])
+    unnamed = netrake.search("heron", results=1, delay=0)
+    assert "kagi" not in unnamed.counts
+    with in_process(tmp_path, allow_private=False) as call:
+        assert "--engine kagi" in call.refused("search", words="heron", engines=["kagi"])
+    assert "kagi" in netrake.search("heron", results=1, delay=0, engine="kagi").counts
+    with in_process(tmp_path, allow_private=False, engine=["kagi"]) as call:
+        assert call("search", words="heron", results=1)["results"][0]["engines"] == ["kagi"]

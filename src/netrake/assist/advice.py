@@ -182,7 +182,7 @@ def _add_recipes(advice: Advice, given: Mapping[str, Any], urls: list[str], book
 
 def _hint(engine: Recipe) -> str:
     if (needed := needs(engine)) != "nothing":
-        return "Needs " + needed.replace("`", "")
+        return "Needs " + needed.replace("`", "") + ", and may charge for it" * engine.may_charge
     return f"For one language: {engine.language}" if engine.language else "Searches a part of the web"
 
 

@@ -37,8 +37,8 @@ def search(words: tuple[str, ...], as_json: bool, quiet: bool, **flags: Any) -> 
 
     import msgspec
 
+    from netrake.engine.asking import ask_engines
     from netrake.engine.stream import completed
-    from netrake.searching import ask_engines
 
     ranking = completed(ask_engines(" ".join(words), given(flags), note=None if quiet else say))
     ranking.require_answer()

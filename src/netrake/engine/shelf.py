@@ -26,6 +26,7 @@ class Shelf(NamedTuple):
 _LEFT_OUT = {
     "consent": "their conditions or robots.txt (--accept NAME)",
     "key": "want of your key or server (netrake recipe key NAME)",
+    "cost": "what they may charge to your key (--accept NAME)",
     "browser": "want of a browser (netrake doctor)",
     "language": "being in one language (--lang or --engine NAME)",
     "special": "covering only part of the web (--engine NAME)",

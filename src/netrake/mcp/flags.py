@@ -2,7 +2,7 @@
 
 import re
 
-TAKES = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser")
+TAKES = ("allow_private", "user_agent", "proxy", "ca_file", "resolve", "timeout", "retries", "browser", "engine")
 
 _FLAG = re.compile(r"(?<![\w/=-])--([a-z][a-z-]*)")
 _CLAUSE = re.compile(r"(?=, or |[;.] | \(--)")

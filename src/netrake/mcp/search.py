@@ -4,12 +4,14 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
+from netrake.engine.asking import ask_engines
 from netrake.engine.stream import Watcher
 from netrake.errors import NeedsYou, NothingRead
 from netrake.mcp.cap import MOST_BYTES, Json, leading, weight
 from netrake.mcp.tool import Answer, Desk, Failure, Tool, about, failure
 from netrake.reasons import Problem
-from netrake.searching import ask_engines
+from netrake.recipes.book import load_book
+from netrake.recipes.searching import require_permitted
 
 MOST_ENGINES = 10
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9.-]{0,60}$")]
@@ -47,11 +49,14 @@ class Search(Tool):
     engines: Annotated[
         list[Name],
         Meta(max_length=MOST_ENGINES),
-        about("By name, such as wikipedia or github. By default, every general engine that needs no key or consent."),
+        about("By name, such as wikipedia or github. By default, the server's own choice."),
     ] = []  # noqa: RUF012
 
     async def answer(self, desk: Desk, progress: Watcher) -> Json:
-        given = {"engine": self.engines, "results": self.results, "lang": self.lang, "region": self.region}
+        if self.engines:
+            require_permitted(load_book(), self.engines, desk.engines)
+        engines = self.engines or desk.engines
+        given = {"engine": engines, "results": self.results, "lang": self.lang, "region": self.region}
         ranking = await ask_engines(self.words, {**desk.settings, "max_time": desk.seconds, **given}, desk.memory)
         troubles = {name: failure(trouble) for name, trouble in list(ranking.troubles.items())[:MOST_ENGINES]}
         answer: Json = {"ok": True, "troubles": troubles, "results_left_out": len(ranking), "results": []}

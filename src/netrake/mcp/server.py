@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 from netrake.engine.checks import check
 from netrake.engine.memory import SiteMemory
 from netrake.engine.progress import Progress
+from netrake.engine.shelf import shelf_for
 from netrake.errors import NetrakeError, UsageError
 from netrake.mcp.background import Background
 from netrake.mcp.cap import Json
@@ -35,15 +36,18 @@ TIME_BUDGET = 60
 
 
 def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDGET) -> Server[None]:
-    """`given` are the operator's settings for connecting. Raises UsageError."""
+    """`given` are the operator's settings for connecting and searching. Raises UsageError."""
     # Written out in full, so that they also replace whatever a resumed job was given at the command line meanwhile.
     manners = {name: described()[name].default for name in names_in(MANNERS) if not described()[name].for_download}
     settings = {"allow_private": False, "insecure": False, **checked(given), **manners, "untrusted_sources": True}
+    engines = settings.pop("engine", ())
     check(Settings(**settings, sources=["https://example.com/"]))
+    if engines:
+        shelf_for(Settings(**settings, search=["any words"], engine=engines))
     home, memory = Path(full_path(jobs)), SiteMemory()
     if home.exists() and not home.is_dir():
         raise UsageError(f"--jobs takes a folder, and {jobs} is a file.")
-    desk = Desk(settings, seconds, memory, Background(home, settings, memory), {})
+    desk = Desk(settings, engines, seconds, memory, Background(home, settings, memory), {})
 
     @asynccontextmanager
     async def lifespan(_: Server[None]) -> AsyncIterator[None]:

@@ -1,7 +1,7 @@
 """What a tool is: a struct of its arguments, whose docstring is its description, with one method that answers."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, NotRequired, TypedDict
 
@@ -38,6 +38,7 @@ class Desk:
     """What all calls to one server share."""
 
     settings: Mapping[str, Any]  # for every run; the guard is among them
+    engines: Sequence[str]  # the operator's choice, if there is one
     seconds: float  # that one call may take
     memory: SiteMemory
     jobs: Background

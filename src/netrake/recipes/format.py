@@ -129,3 +129,8 @@ class Recipe(Table, frozen=True, kw_only=True):
     needs: Needs = Needs()
     keys: dict[str, Key] = {}
     tokens: dict[str, Token] = {}
+
+    @property
+    def may_charge(self) -> bool:
+        """Whether it is an engine that takes a key. What the user's plan costs cannot be told from here."""
+        return self.kind == "engine" and not all(key.address for key in self.keys.values())

@@ -10,7 +10,7 @@ from netrake.errors import NeedsYou, UsageError
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, Secret
 from netrake.recipes.format import Recipe
-from netrake.recipes.needs import check_accepted, missing_consent, missing_key
+from netrake.recipes.needs import check_accepted, is_accepted, missing_consent, missing_key
 from netrake.recipes.own import engine_at
 
 LONGEST_WORDS = 499  # DuckDuckGo takes no more
@@ -19,7 +19,7 @@ _LANG = re.compile(r"(?:([a-z]{2,3})(?:[-_]([a-z]{2}))?)?")
 
 class LeftOut(Struct, frozen=True):
     name: str
-    reason: str  # consent, key, browser, language or special
+    reason: str  # consent, key, cost, browser, language or special
     message: str
 
 
@@ -45,11 +45,25 @@ def choose_engines(
         why = (None if named else _not_usual(engine, _locale(lang, None)[0])) or _lack(engine, keys, accepted, browser)
         if why and named:
             raise NeedsYou(why[1])
+        if not why and not named and engine.may_charge and not is_accepted(engine, accepted):
+            why = "cost", f"{charges(engine)}. To ask it, give --engine {engine.name} or --accept {engine.name}"
         if why:
             left_out.append(LeftOut(engine.name, *why))
         elif engine not in engines:
             engines.append(engine)
     return Choice(engines, left_out)
+
+
+def charges(engine: Recipe) -> str:
+    return f"{engine.title or engine.name} may charge for each use of your key"
+
+
+def require_permitted(book: Book, named: Sequence[str], permitted: Sequence[str]) -> None:
+    """For engines that someone other than the keys' owner names. Raises UsageError."""
+    allowed = [engine_named(book, text) for text in permitted]
+    for engine in (engine_named(book, text) for text in named):
+        if engine.may_charge and engine not in allowed:
+            raise UsageError(f"{charges(engine)}, so netrake must have been started with --engine {engine.name}.")
 
 
 def search_call(engine: Recipe, words: str, lang: str | None = None, region: str | None = None) -> Call:
