@@ -64,11 +64,12 @@ def test_a_download_puts_its_files_under_the_folder_of_jobs(call, tmp_path):
     assert Path(status["folder"], row["path"]).read_bytes() == PICTURE
 
 
-def test_the_same_call_on_a_finished_job_asks_again(call):
-    with Site({"/": [page("Old"), page("New")]}) as site:
+@pytest.mark.parametrize(("links", "state"), [((), "done"), (("/more",), "stopped")])
+def test_the_same_call_on_a_job_that_finished_or_met_its_limit_asks_again(call, links, state):
+    with Site({"/": [page("Old", *links), page("New", *links)]}) as site:
         for title in ("Old", "New"):
-            call("start_job", job="news", urls=[site.url()], fields={"name": "h1"})
-            assert call("job_status", job="news", wait=30)["state"] == "done"
+            call("start_job", job="news", urls=[site.url()], fields={"name": "h1"}, max_pages=1)
+            assert call("job_status", job="news", wait=30)["state"] == state
             assert call("job_rows", job="news", columns=["name"])["rows"] == [{"name": title}]
 
 

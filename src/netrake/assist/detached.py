@@ -26,17 +26,19 @@ from netrake.settings import Settings
 
 if TYPE_CHECKING:
     from netrake.engine.opening import OpenJob
+    from netrake.job.browsing import Query
 
 
 class Order(Struct, frozen=True):
     verb: Literal["start", "resume", "update", "replay", "export"]
     folder: str
-    settings: dict[str, Any] = {}  # for an export: `export`, `table` and `columns`
+    settings: dict[str, Any] = {}
     retry_failed: bool = False
     replay: dict[str, Any] = {}  # settings with which the kept pages are read again first
     deliver_to: str = ""  # a folder that gets a copy of the job's files whenever such a run ends
     signed_in_as: str = ""  # for a start: a job whose sign-in it takes
-    query: dict[str, Any] | None = None  # for an export: only the rows that this filter passes, in its order
+    query: dict[str, Any] = {}  # for an export, with the file
+    file: str = ""
 
 
 class _Reply(Struct):
@@ -62,15 +64,20 @@ def launch(order: Order) -> list[str]:
     return reply.lines
 
 
+def export_table(folder: Folder, query: "Query", path: Path) -> list[str]:
+    """The query's whole table or, if it has a filter, the rows that pass in its order. Gives remarks on the file."""
+    return launch(Order("export", str(folder.path), query=msgspec.structs.asdict(query), file=str(path)))
+
+
 def _export(order: Order, folder: Folder) -> list[str]:
     from netrake.job.browsing import Query, export_matching
     from netrake.job.summary import export_lines
     from netrake.jobs import Job
 
-    if order.query:
-        exported = export_matching(folder, msgspec.convert(order.query, Query), Path(order.settings["export"]))
-    else:
-        exported = Job(folder.path).export(*map(order.settings.__getitem__, ("export", "table", "columns")))
+    query, path = msgspec.convert(order.query, Query), Path(order.file)
+    exported = (
+        export_matching(folder, query, path) if query.text.strip() else Job(folder.path).export(path, query.table)
+    )
     return list(export_lines(exported))[1:]
 
 

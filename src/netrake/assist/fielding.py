@@ -12,7 +12,7 @@ from netrake.job.flat import fields_of
 from netrake.job.folder import Folder
 from netrake.job.packing import unpack_kept
 from netrake.read.document import Document
-from netrake.read.fields import Fields, load_fields, read_fields
+from netrake.read.fields import Field, Fields, load_fields, read_fields
 from netrake.read.pointing import Pointing
 from netrake.settings import Settings
 
@@ -59,20 +59,30 @@ class KeptPage:
             others = db.execute(alike, (within, number, MOST_OTHERS)).fetchall()
             others = others or db.execute(near, (row[1], number, MOST_OTHERS)).fetchall()
             (time,) = db.execute("SELECT time FROM bodies WHERE address = ?", (number,)).fetchone()
-        self.pointing = _pointing(folder.database, number, time)
+        self._pointing = _pointing(folder.database, number, time)
         self._numbers = [number, *(each for each, _ in others)]
-        self.others = [_document(folder.database, *each) for each in others]
+        self._others = [_document(folder.database, *each) for each in others]
 
     def drawing(self) -> dict[str, Any]:
-        pointing = self.pointing
+        pointing = self._pointing
         facts = {"url": pointing.document.url, "is_whole": pointing.is_whole}
         return facts | {"parts": pointing.parts, "styles": pointing.styles()}
+
+    def field_at(self, part: int, rows: str | None, taken: list[str]) -> tuple[str, Field]:
+        return self._pointing.field_at(part, rows, self._others, taken)
+
+    def without_at(self, part: int, rows: str | None, field: Field) -> Field:
+        return self._pointing.without_at(part, rows, field)
+
+    def with_rows_at(self, part: int | None, fields: Fields) -> Fields:
+        """The fields inside the rows that repeat around this part, or with None on the whole page."""
+        return self._pointing.with_rows(fields, None if part is None else self._pointing.rows_at(part), self._others)
 
     def preview(self, fields: Fields) -> dict[str, Any]:
         """What the fields mark on this page, and what they give here and on the others. Raises UsageError."""
         load_fields(fields if fields.fields else {"rows": fields.rows, "fields": {"any": {"select": "."}}})
         pages = []
-        for number, document in zip(self._numbers, [self.pointing.document, *self.others], strict=True):
+        for number, document in zip(self._numbers, [self._pointing.document, *self._others], strict=True):
             values, records = read_fields(document, fields)
             rows = [{name: each.value for name, each in record.fields.items()} for record in records]
             rows = rows if fields.rows else [values]
@@ -80,7 +90,7 @@ class KeptPage:
             pages.append(
                 {"page": number, "url": document.url, "title": document.title, "count": len(rows), "rows": shown}
             )
-        marked = self.pointing.matches(fields)
+        marked = self._pointing.matches(fields)
         return {"marked": marked, "columns": list(fields.fields), "pages": pages}
 
 

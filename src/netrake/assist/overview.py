@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,11 @@ def glance(folder: Folder) -> dict[str, Any]:
         "limit": in_form_words(ended) if ended in _LIMITS else None,
         "go_on": settings_in(f"{ended} unlimited") if ended in _LIMITS else {},  # what resuming must change
     }
+
+
+def glances(folders: Iterable[Folder]) -> list[dict[str, Any]]:
+    """Those last run come first."""
+    return sorted(map(glance, folders), key=lambda job: -(job.get("last_run") or 0))
 
 
 def overview(folder: Folder) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from netrake.errors import UsageError
 from netrake.files.filters import Sieve, filters_of
 from netrake.job.flat import reading_of
 from netrake.job.folder import Folder
+from netrake.scope.address import without_credentials
 from netrake.settings import (
     FILES,
     LIMITS,
@@ -70,6 +71,12 @@ def continued(folder: Folder, settings: Settings, command: dict[str, Any], first
     if differing := [name for name in command if command[name] != now[name]]:
         raise _different(folder, differing)
     return settings
+
+
+def is_guests_job(stored: Settings, urls: Sequence[str], download: bool) -> bool:
+    """A job that its owner began may hold sign-ins and local sources, which are not a guest's to use."""
+    sources = tuple(without_credentials(url.strip()) for url in urls)
+    return stored.untrusted_sources and (stored.download, stored.sources) == (download, sources)
 
 
 def has_edited_lists(folder: Folder, settings: Settings, command: dict[str, Any], first: dict[str, Any]) -> bool:

@@ -3,11 +3,11 @@
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from netrake.engine import opening
+from netrake.engine.guests import open_as_guest
 from netrake.engine.memory import SiteMemory
 from netrake.engine.run import Run
 from netrake.engine.stream import to_the_end
@@ -17,7 +17,6 @@ from netrake.job.home import free_name, jobs_in
 from netrake.job.summary import Summary
 from netrake.jobs import Job
 from netrake.scope.address import name_of, parse_typed, split, without_credentials
-from netrake.settings import Settings, changed, checked
 
 NAME = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"  # no dot and no slash, so it is never a path
 MOST_RUNNING = 8
@@ -48,14 +47,15 @@ class Background:
 
     def start(self, name: str, urls: Sequence[str], given: Mapping[str, Any]) -> str:
         """Begin a job, or go on with the one of that name. Gives the name, which is made up if there is none."""
-        host = [*map(_host_of, urls)][0]  # noqa: RUF015  (each one is checked)
-        name = name or self._free_name(host)
+        hosts = list(map(_host_of, urls))  # each one is checked
+        name = name or self._free_name(hosts[0])
         if name in self._running:
             raise JobError(f"The job {name} is running now. Ask job_status, or stop it first.")
         if len(self._running) >= MOST_RUNNING:
             raise JobError(f"{MOST_RUNNING} jobs are running, which is the most. Wait for one, or stop one.")
         with ExitStack() as stack:
-            run = Run(stack.enter_context(self._opening(name, urls, given)), True, self._memory)
+            opening = open_as_guest(self._folder(name), urls, given, self._settings)
+            run = Run(stack.enter_context(opening), True, self._memory)
             self.ended.pop(name, None)
             self._running[name] = _Running(run, asyncio.create_task(self._finish(name, run, stack.pop_all())))
         return name
@@ -82,25 +82,6 @@ class Background:
             self.ended[name] = error
         finally:
             del self._running[name]
-
-    def _opening(
-        self, name: str, urls: Sequence[str], given: Mapping[str, Any]
-    ) -> AbstractContextManager[opening.OpenJob]:
-        folder, asked = self._folder(name), checked(given)
-        given = {**asked, **self._settings, "sign_in": False, "show_page": "never"}
-        if not folder.toml.exists():
-            if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
-                raise UsageError(f"The name {name} is taken by something that is not a job. Give another `job`.")
-            return opening.start({**given, "sources": urls, "output": folder.path}, temporary=False)
-        stored = folder.read_settings()
-        # A job from the command line may hold sign-ins and local sources, which are not a caller's to use.
-        same = stored.get("untrusted_sources") and stored.get("download", False) == given["download"]
-        if not same or stored.get("sources") != tuple(without_credentials(url.strip()) for url in urls):
-            raise UsageError(f"{name} is another job. To go on with it, give its `urls` and `kind`; or use a new name.")
-        # As at the command line, the same call on a finished job never hands back old data as new.
-        before = Settings(**stored)
-        update = changed(before, asked) == before and Job(folder.path).status().state == "done"
-        return opening.resume(folder, given, False, update)
 
     def _folder(self, name: str) -> Folder:
         path = self._home / name

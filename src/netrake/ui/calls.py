@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
-from msgspec.structs import asdict
 
 from netrake.assist import advice, fielding, forms, inheriting, mending, overview
-from netrake.assist.detached import Order, launch
+from netrake.assist.detached import Order, export_table, launch
 from netrake.assist.documents import Documents, Into, Options
 from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace, folder_listing, show_folder
@@ -48,7 +47,7 @@ class Calls:
     # Jobs
 
     def jobs(self) -> list[Json]:
-        return sorted(map(overview.glance, self._workspace.jobs()), key=lambda job: -(job.get("last_run") or 0))
+        return overview.glances(self._workspace.jobs())
 
     def open(self, path: str) -> str:
         return str(self._workspace.open(path).path)
@@ -127,9 +126,7 @@ class Calls:
     def export(self, job: Folder, query: Query, ending: Literal["xlsx", "csv", "jsonl", "parquet", "warc.gz"]) -> Json:
         """The query's table, or if it has a filter the rows that pass."""
         link, path = self._place(f"{job.path.name.lstrip('.')}-{table_named(query.table)}.{ending}")
-        wanted = {"export": str(path), "table": query.table, "columns": None}
-        notes = launch(Order("export", str(job.path), wanted, query=asdict(query) if query.text.strip() else None))
-        return {"link": link, "notes": list(map(in_form_words, notes))}
+        return {"link": link, "notes": list(map(in_form_words, export_table(job, query, path)))}
 
     # Fields
 
@@ -146,15 +143,13 @@ class Calls:
         return fielding.KeptPage(job, page).preview(fields)
 
     def field_at(self, job: Folder, page: Number, part: int, rows: str | None, taken: list[str]) -> tuple[str, Field]:
-        kept = fielding.KeptPage(job, page)
-        return kept.pointing.field_at(part, rows, kept.others, taken)
+        return fielding.KeptPage(job, page).field_at(part, rows, taken)
 
     def without_at(self, job: Folder, page: Number, part: int, rows: str | None, field: Field) -> Field:
-        return fielding.KeptPage(job, page).pointing.without_at(part, rows, field)
+        return fielding.KeptPage(job, page).without_at(part, rows, field)
 
     def rows_at(self, job: Folder, page: Number, part: int | None, fields: Fields) -> Fields:
-        kept = fielding.KeptPage(job, page)
-        return kept.pointing.with_rows(fields, None if part is None else kept.pointing.rows_at(part), kept.others)
+        return fielding.KeptPage(job, page).with_rows_at(part, fields)
 
     def fields_file(self, fields: Fields) -> str:
         link, path = self._place("fields.toml")
