@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from netrake.errors import UsageError
 from netrake.job import control
+from netrake.job.cells import uniform
 from netrake.job.database import reading
 from netrake.job.export import Export, Exported, columns_of, names_in_list, table_named
 from netrake.job.flat import usual_table
@@ -20,7 +21,6 @@ from netrake.job.records import page_lines
 from netrake.job.summary import Status, Summary, status_of
 from netrake.job.tables import FINAL, TABLES, Table
 from netrake.job.why import Why, explain
-from netrake.job.writers import uniform
 from netrake.keywords import DownloadKeywords, ReplayKeywords
 from netrake.page import Page, decode_page
 from netrake.settings import full_path
@@ -85,7 +85,7 @@ class Job:
         """A whole table by columns, each of one type, as `pandas.DataFrame` and `polars.DataFrame` take it."""
         with self._table(table, columns) as (db, chosen, names):
             rows = [row for _, row in chosen.rows(db, names, FINAL)]
-        return {name: uniform(row.get(name) for row in rows) for name in names}
+        return {name: uniform([row.get(name) for row in rows]) for name in names}
 
     def rows_after(
         self, cursor: str | None, table: str | None = None, columns: str | Sequence[str] | None = None

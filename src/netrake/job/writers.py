@@ -3,23 +3,21 @@
 import csv
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import length_hint
 from pathlib import Path
-from typing import NamedTuple
-
-import msgspec
+from typing import Any, NamedTuple
 
 from netrake.errors import UsageError
 from netrake.extras import require_pyarrow
+from netrake.job.cells import Row, as_text, plain
 from netrake.text import FORMULA
 
-SHEET_ROWS = 1_048_576  # with the header
+_BATCH_ROWS = 500
+_BATCH_CHARACTERS = 1_000_000
+_GROUP_BYTES = 8_000_000  # of a Parquet row group
+_HARMLESS = frozenset(["", *string.ascii_letters, *string.digits])
 
-_BATCH_ROWS = 20_000
-_BATCH_CHARACTERS = 4_000_000
-_HARMLESS = frozenset(string.ascii_letters + string.digits)
-
-Rows = Iterable[Sequence[object]]
-Cell = str | int | float | None
+Rows = Iterable[Row]
 
 
 class Written(NamedTuple):
@@ -45,18 +43,20 @@ def write_table(
     if suffix == ".xlsx":
         from netrake.job.workbook import write_workbook
 
-        return Written(*write_workbook(path, columns, map(_cells, rows), sheet, SHEET_ROWS))
+        return Written(*write_workbook(path, columns, iter(rows), sheet))
     raise UsageError(f"A table cannot be written as {suffix}. Use .csv, .xlsx or .parquet.")
 
 
 def csv_line(row: Iterable[object]) -> bytes:
     """A row as UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     cells = [
-        ("'" + cell if cell[:1] not in _HARMLESS and FORMULA.match(cell) else cell) if isinstance(cell, str) else cell
-        for cell in _cells(row)
+        "" if cell is None else cell if type(cell) is str and cell[:1] in _HARMLESS else _guarded(cell) for cell in row
     ]
-    line: str = csv.writer(_Echo).writerow(cells)
-    return line.encode(errors="replace")
+    line = ",".join(cells)
+    # Few lines need quotes, and the csv module takes far longer to find that out.
+    if not line or '"' in line or "\n" in line or "\r" in line or line.count(",") >= len(cells):
+        return str(csv.writer(_Echo).writerow(cells)).encode(errors="replace")
+    return line.encode(errors="replace") + b"\r\n"
 
 
 class _Echo:
@@ -65,20 +65,8 @@ class _Echo:
     write = str
 
 
-def _cells(row: Iterable[object]) -> list[Cell]:
-    return [
-        cell if cell is None or isinstance(cell, (str, int, float)) else msgspec.json.encode(cell).decode()
-        for cell in row
-    ]
-
-
-def uniform(column: Iterable[object]) -> list[Cell]:
-    """A column whose cells are of one type, as data frames need: a mixed one becomes text."""
-    cells = _cells(column)
-    kinds = {type(cell) for cell in cells if cell is not None}
-    if kinds <= {int, float} and all(abs(cell) < 2**53 for cell in cells if isinstance(cell, int)):
-        return [float(cell) if isinstance(cell, int) and float in kinds else cell for cell in cells]
-    return cells if kinds in ({str}, {bool}) else [None if cell is None else str(cell) for cell in cells]
+def _guarded(cell: object) -> str:
+    return "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else str(plain(cell))
 
 
 def _write_csv(path: Path, columns: list[str], rows: Rows) -> Written:
@@ -91,28 +79,35 @@ def _write_parquet(path: Path, columns: list[str], rows: Rows, numeric: Collecti
     import pyarrow
     import pyarrow.parquet
 
+    def array(cells: Sequence[object], kind: Any) -> Any:
+        if cells.count(None) == len(cells):
+            return pyarrow.nulls(len(cells), kind)
+        try:
+            return pyarrow.array(cells, kind)
+        except (TypeError, UnicodeError):
+            return pyarrow.array([cell and cell.encode(errors="replace") for cell in as_text(cells)], kind)
+
     schema = pyarrow.schema([(name, pyarrow.int64() if name in numeric else pyarrow.string()) for name in columns])
-    count = 0
+    group, size, count = [], 0, 0
     with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         for batch in _batches(rows):
-            arrays = [
-                cells
-                if name in numeric
-                else [None if cell is None else str(cell).encode(errors="replace") for cell in cells]
-                for name, cells in zip(columns, zip(*batch, strict=True), strict=True)
-            ]
-            writer.write_batch(pyarrow.record_batch(arrays, schema=schema))
-            count += len(batch)
+            group.append(pyarrow.record_batch([*map(array, zip(*batch, strict=True), schema.types)], schema=schema))
+            count, size = count + len(batch), size + group[-1].get_total_buffer_size()
+            if size > _GROUP_BYTES:
+                writer.write_table(pyarrow.Table.from_batches(group))
+                group, size = [], 0
+        if group:
+            writer.write_table(pyarrow.Table.from_batches(group))
     return Written(count)
 
 
-def _batches(rows: Rows) -> Iterator[list[list[Cell]]]:
+def _batches(rows: Rows) -> Iterator[list[Row]]:
     """Bounded by size too, since one cell may hold a whole page."""
-    batch: list[list[Cell]] = []
+    batch: list[Row] = []
     size = 0
-    for row in map(_cells, rows):
+    for row in rows:
         batch.append(row)
-        size += len(row) * 8 + sum([len(cell) for cell in row if isinstance(cell, str)])
+        size += sum(map(length_hint, filter(None, row)))
         if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_ROWS:
             yield batch
             batch, size = [], 0
