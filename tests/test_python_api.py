@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import pairwise
 
 import anyio
@@ -243,3 +245,15 @@ def test_each_column_of_a_table_has_one_type(tmp_path):
     assert job.table(columns="depth,fields.links") == {"depth": [0, 1], "fields.links": ['["/a","/a.png"]', None]}
     assert job.table("links")["status"] == ["200", "unchecked"]
     assert job.table("failed")["code"] == []
+
+
+def test_a_part_of_a_table_is_read_without_the_rest(tmp_path):
+    pages = {"/": page("Home", "/a", "/b"), "/a": page("A") + "<meta name=late content=yes>", "/b": page("B")}
+    with Site(pages) as site:
+        job = crawled(tmp_path, site.url())
+    whole = [{name: cell for name, cell in row.items() if cell not in (None, "")} for row in job.rows()]
+    (cursor, first), *_ = job.rows_after(None)
+    with closing(sqlite3.connect(tmp_path / "job.db")) as db, db:
+        db.execute("UPDATE pages SET record = 'unreadable' WHERE seq = 3")
+    assert [first, next(job.rows_after(cursor))[1]] == whole[:2]
+    assert next(job.rows_after(cursor, columns="title,meta.late"))[1] == {"title": "A", "meta.late": "yes"}

@@ -1,22 +1,19 @@
 """A job folder as a user sees it. Everything here works while the job runs."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from netrake.errors import UsageError
 from netrake.job import control
 from netrake.job.cells import uniform
 from netrake.job.database import reading
 from netrake.job.export import Export, Exported, columns_of, names_in_list, table_named
 from netrake.job.flat import usual_table
 from netrake.job.folder import Folder
+from netrake.job.paging import rows_after
 from netrake.job.records import page_lines
 from netrake.job.summary import Status, Summary, status_of
 from netrake.job.tables import FINAL, TABLES, Table
@@ -90,16 +87,13 @@ class Job:
     def rows_after(
         self, cursor: str | None, table: str | None = None, columns: str | Sequence[str] | None = None
     ) -> Generator[tuple[str, dict[str, Any]], None, None]:
-        """Rows in the order stored, each with the cursor from which a later call goes on, also as the job grows."""
-        if not (found := re.fullmatch(r"([0-9]{1,15})\.([0-9]{1,15})", cursor or "1.0")):
-            raise UsageError("That cursor is not one that this job gave. Leave it out to start at the first row.")
-        first, taken = map(int, found.groups())
-        with self._table(table, columns) as (db, chosen, names):
-            # One page gives many rows of records or links, and they share its place.
-            for place, rows in groupby(chosen.rows(db, names, max(first - 1, 0)), itemgetter(0)):
-                for number, (_, row) in enumerate(rows, 1):
-                    if place != first or number > taken:
-                        yield f"{place}.{number}", {name: row.get(name) for name in names}
+        """Rows in the order stored, each with the cursor from which a later call goes on, also as the job grows.
+
+        A row has only its cells that are not empty.
+        """
+        with self._reading() as db:
+            db.execute("BEGIN")
+            yield from rows_after(db, cursor, table_named(table or usual_table(db)), names_in_list(_joined(columns)))
 
     def resume(
         self,

@@ -11,8 +11,8 @@ from netrake.errors import UsageError
 from netrake.job.database import fact, reading
 from netrake.job.export import Exported, table_named
 from netrake.job.folder import Folder
-from netrake.job.tables import TABLES
-from netrake.job.view import Copy, exact_copy, first_cursor, usual_columns, viewing
+from netrake.job.tables import TABLES, usual_columns
+from netrake.job.view import Copy, exact_copy, first_cursor, viewing
 from netrake.job.writers import write_table
 
 MOST_IN_GRID = 40

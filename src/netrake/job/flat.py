@@ -93,16 +93,24 @@ class PageLayout:
         self._meta |= {name[5:]: name for name in columns or () if name.startswith("meta.") and name[5:] not in TAGS}
 
     def row(self, record: dict[str, Any]) -> dict[str, Any]:
-        row = {name: record[name] for name in ("url", "landed", "root", "depth", "canonical", "h1", "links")}
-        row["status"], row["markdown"] = record["fetch"]["status"], record.get("markdown")
-        row["change"] = record.get("change")
-        if search := record.get("search"):
+        take, summary, visible = record.get, record["summary"], record["visible"]
+        row = {
+            "url": take("url"), "landed": take("landed"), "root": take("root"), "depth": take("depth"),
+            "canonical": take("canonical"), "h1": take("h1"), "links": take("links"),
+            "status": record["fetch"]["status"], "guessed": "",
+        }  # fmt: skip
+        for name in ("markdown", "change"):
+            if name in record:
+                row[name] = record[name]
+        if search := take("search"):
             row |= search | {"engines": ", ".join(search["engines"])}
-        for key, answer in (record["visible"] | record["summary"]).items():
+        for key, answer in (visible | summary).items():
             value = answer["value"]
             row[self._answers[key]] = " > ".join(map(str, value)) if isinstance(value, list) else value
-        row["guessed"] = ", ".join(self._answers[key] for key in record["visible"] if key not in record["summary"])
-        row.update((self._fields.get(name, name), value) for name, value in record.get("fields", {}).items())
+        if visible:
+            row["guessed"] = ", ".join([self._answers[key] for key in visible if key not in summary])
+        if fields := take("fields"):
+            row |= {self._fields.get(name, name): value for name, value in fields.items()}
         for name, content in record["meta"].items():
             if name in self._meta:
                 row[self._meta[name]] = content

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import msgspec
 from netrake.job import flat
 from netrake.job.addresses import State, by_key, landing
 from netrake.job.changes import NOT_GONE, rounds
-from netrake.job.database import fact
+from netrake.job.database import blank, fact
 from netrake.job.packing import unpack_links
 from netrake.job.records import input_line, page_lines
 from netrake.scope.address import normal_form
@@ -184,3 +185,19 @@ TABLES = {
         WHERE seq > ? ORDER BY seq""",
     ),
 }
+
+
+def usual_columns(job: sqlite3.Connection, table: str) -> list[str]:
+    """Those that the job's settings tell, with no look at its rows."""
+    with closing(blank()) as empty:
+        empty.executemany("INSERT INTO facts VALUES (?, ?)", job.execute("SELECT * FROM facts"))
+        return TABLES[table].columns(empty)
+
+
+def spread_tags(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of the usual columns, with a cell for each of its further meta tags."""
+    if isinstance(tags := row.get(flat.OTHER_META), dict):
+        del row[flat.OTHER_META]
+        for name, content in tags.items():
+            row[f"meta.{name}"] = content
+    return row

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -23,10 +24,9 @@ import filelock
 import msgspec
 
 from netrake.job.changes import rounds
-from netrake.job.database import blank, explained, fact, reading, set_fact
-from netrake.job.flat import OTHER_META
+from netrake.job.database import explained, fact, reading, set_fact
 from netrake.job.folder import Folder
-from netrake.job.tables import FINAL, TABLES
+from netrake.job.tables import FINAL, TABLES, spread_tags, usual_columns
 from netrake.processes import start_module
 from netrake.read.prices import normalise_price
 
@@ -97,14 +97,15 @@ class Copy:
         return True
 
     def _store(self, rows: list[dict[str, Any]]) -> None:
-        shapes: dict[tuple[str, ...], list[list[Any]]] = {}  # binding an empty cell costs as much as a full one
+        shapes: dict[tuple[int, ...], list[tuple[Any, ...]]] = {}  # binding an empty cell costs as much as a full one
         texts = []
         for number, row in enumerate(rows, self.rows + 1):
             cells = self._cells(row)
-            shapes.setdefault(("id", *cells), []).append([number, *cells.values()])
-            texts.append((number, "\n".join({str(cell): None for cell in cells.values()}).casefold()))
+            shapes.setdefault(tuple(cells), []).append((number, *cells.values()))
+            texts.append((number, "\n".join({f"{cell}": None for cell in cells.values()}).casefold()))
         for shape, values in shapes.items():
-            self.db.executemany(f"INSERT INTO cells ({', '.join(shape)}) VALUES (?{', ?' * (len(shape) - 1)})", values)
+            columns = "".join(f", c{number}" if number > 0 else f", n{-number}" for number in shape)
+            self.db.executemany(f"INSERT INTO cells (id{columns}) VALUES (?{', ?' * len(shape)})", values)
         self.db.executemany("INSERT INTO texts VALUES (?, ?)", texts)
         self.rows += len(rows)
         set_fact(self.db, "names", self.names)
@@ -112,20 +113,25 @@ class Copy:
         set_fact(self.db, "written", (self._oldest, self._newest))
         self.db.executescript("BEGIN")  # it commits first
 
-    def _cells(self, row: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(tags := row.get(OTHER_META), dict):
-            row |= {OTHER_META: None, **{f"meta.{name}": content for name, content in tags.items()}}
-        cells: dict[str, Any] = {}
-        for name, cell in row.items():
-            if cell is None or cell == "" or not (number := self.names.get(name) or self._add_column(name)):
+    def _cells(self, row: dict[str, Any]) -> dict[int, Any]:
+        """By the column's number, which is negative for an amount."""
+        cells: dict[int, Any] = {}
+        names = self.names
+        for name, cell in spread_tags(row).items():
+            if cell is None or cell == "" or not (number := names.get(name) or self._add_column(name)):
                 continue
-            if type(cell) is not float and (type(cell) is not int or abs(cell) >= 1 << 63):
-                text = cell if isinstance(cell, str) else msgspec.json.encode(cell).decode()
-                cell = (text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…").replace("\0", " ")
-                cell = cell if cell.isascii() else cell.encode(errors="replace").decode()
-                if _may_be_amount(cell) and (amount := normalise_price(cell.lstrip("-"), shown=True)):
-                    cells[f"n{number}"] = -float(amount) if cell[0] == "-" else float(amount)
-            cells[f"c{number}"] = cell
+            if (kind := type(cell)) is not str:
+                if kind is float or (kind is int and abs(cell) < 1 << 63):
+                    cells[number] = cell
+                    continue
+                cell = msgspec.json.encode(cell).decode()
+            if len(cell) > LONGEST_CELL:
+                cell = cell[:LONGEST_CELL] + "…"
+            if "\0" in cell or not cell.isascii():
+                cell = cell.replace("\0", " ").encode(errors="replace").decode()
+            if not cell[0].islower() and _may_be_amount(cell) and (amount := _amount_in(cell)) is not None:
+                cells[-number] = amount
+            cells[number] = cell
         return cells
 
     def _add_column(self, name: str) -> int:
@@ -135,6 +141,12 @@ class Copy:
         self.db.execute(f"ALTER TABLE cells ADD COLUMN c{number}")
         self.db.execute(f"ALTER TABLE cells ADD COLUMN n{number}")
         return number
+
+
+@lru_cache(maxsize=10_000)
+def _amount_in(text: str) -> float | None:
+    amount = normalise_price(text.lstrip("-"), shown=True)
+    return None if amount is None else -float(amount) if text[0] == "-" else float(amount)
 
 
 def first_cursor(job: sqlite3.Connection, table: str) -> int:
@@ -151,13 +163,6 @@ def exact_copy(job: sqlite3.Connection, table: str) -> Iterator[Copy]:
     ):
         copy.fill(job, table, inf)
         yield copy
-
-
-def usual_columns(job: sqlite3.Connection, table: str) -> list[str]:
-    """Those that the job's settings tell, with no look at its rows."""
-    with closing(blank()) as empty:
-        empty.executemany("INSERT INTO facts VALUES (?, ?)", job.execute("SELECT * FROM facts"))
-        return TABLES[table].columns(empty)
 
 
 @contextmanager

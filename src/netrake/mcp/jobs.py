@@ -184,8 +184,7 @@ class JobRows(Tool):
         answer: Json = {"ok": True, "state": job.status().state, "rows": [], "cursor": self.cursor, "more": False}
         room = MOST_BYTES - weight(answer) - 100  # for the cursor and the key of a list of cells
         with closing(job.rows_after(self.cursor, self.table or None, self.columns or None)) as rows:
-            for cursor, cells in islice(rows, self.limit + 1):
-                row = {name: cell for name, cell in cells.items() if cell not in (None, "")}
+            for cursor, row in islice(rows, self.limit + 1):
                 if self.table == "failed" and "message" in row:
                     row["message"] = without_other_flags(row["message"])
                 room -= weight(row) + len(", ")
