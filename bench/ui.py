@@ -1,6 +1,6 @@
 """Time the web page in Chromium: during a crawl at full speed, and then each screen on that job.
 
-    python bench/ui.py                    # 500,000 pages from nginx, and a folder of 500,000 files
+    python bench/ui.py                    # 500,000 pages and files, and a tenth as many pictures and recipe steps
     python bench/ui.py --rows 20000 --only pages
 
 A time runs from the click, or the typing, until the screen shows the answer. It includes Playwright's own round trips.
@@ -15,6 +15,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from growth import picture
 from harness import serving
 from million import locations
 from playwright.sync_api import sync_playwright
@@ -27,6 +28,14 @@ WATCH_FRAMES = """() => {
     window.gaps = [];
     requestAnimationFrame(function next(now) { gaps.push(now - last); last = now; requestAnimationFrame(next); });
 }"""
+
+BROKEN_RECIPE = """format = 1
+name = "items"
+kind = "site"
+hosts = ["127.0.0.1"]
+addresses = [{ match = '/p/\\d+', example = "http://127.0.0.1/p/1", step = "item" }]
+steps.item.files = [{ each = "img", url = "@href" }]
+"""
 
 
 class Screen:
@@ -154,6 +163,46 @@ def documents(screen, rows, run):
     screen.open_tab("Not taken, with every row skipped", "not-taken", ".sided tbody tr")
 
 
+def open_download(screen, run, name, *arguments):
+    """Make a job at the command line, and open it."""
+    flags = "-q --delay 0 --per-site 32 --browser no".split()
+    command = [sys.executable, "-m", "netrake", "download", *arguments, "-o", run / "jobs" / name, *flags]
+    subprocess.run(command, stderr=subprocess.DEVNULL)
+    screen.click(".top nav a")()
+    screen.click(f".jobs .name a:text-is('{name}')")()
+    screen.until(".tabs")
+
+
+def pictures(screen, count, run):
+    (run / "album").mkdir()
+    for number in range(count):
+        (run / "album" / f"{number}.png").write_bytes(picture(number))
+    open_download(screen, run, "album", run / "album")
+
+    def drawn(label, action, text):
+        def and_decoded():
+            action()
+            screen.until("[aria-label=Pictures] footer", text)
+            screen.tab.locator(".pictures img").first.evaluate("(image) => image.decode()")
+
+        screen.timed(label, and_decoded, ".pictures img")
+
+    drawn("Pictures, never opened before", screen.click(".tabs a[href$='=pictures']"), "pictures")
+    screen.tab.get_by_text(f"{count:,} pictures", exact=True).wait_for()
+    drawn("Pictures, on loading the page anew", screen.tab.reload, "pictures")
+    drawn("Pictures: the last ones", screen.click("[aria-label='Last rows']"), f"–{count:,}")
+    screen.timed("Pictures: one, with its why", screen.click(".pictures button"), ".why")
+    screen.tab.keyboard.press("Escape")
+
+
+def recipe(screen, url, count, run):
+    (run / "items.toml").write_text(BROKEN_RECIPE)
+    open_download(screen, run, "items", f"{url}p/[1-{count}]", "--recipe", run / "items.toml")
+    screen.open_tab("Recipe, with every step failed", "recipe", ".finds .bad")
+    editor, mended = screen.tab.get_by_label("The recipe's text"), BROKEN_RECIPE.replace('"img"', '"a"')
+    screen.timed("Recipe: from an edit to its finds", lambda: editor.fill(mended), ".finds .good")
+
+
 @contextmanager
 def started(run):
     flags = "ui --no-open --jobs jobs --delay 0 --per-site 32 --concurrency 32".split()
@@ -172,7 +221,7 @@ def started(run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=500_000)
-    parser.add_argument("--only", choices=["pages", "documents"])
+    parser.add_argument("--only", choices=["pages", "documents", "pictures", "recipe"])
     rows, only = vars(parser.parse_args()).values()
     with tempfile.TemporaryDirectory() as top, sync_playwright() as playwright:
         run = Path(top)
@@ -181,10 +230,14 @@ def main():
         screen = Screen(tab)
         with serving(run, run, inside=locations(6)) as url, started(run) as address:
             screen.timed("The first screen", lambda: tab.goto(address), ".empty")
-            if only != "documents":
+            if only in (None, "pages"):
                 crawl(screen, url, rows)
                 screens(screen, rows, run)
-            if only != "pages":
+            if only in (None, "pictures"):
+                pictures(screen, rows // 10, run)
+            if only in (None, "recipe"):
+                recipe(screen, url, rows // 10, run)
+            if only in (None, "documents"):
                 documents(screen, rows, run)
 
 
