@@ -10,6 +10,7 @@ from server import page
 import netrake
 from netrake.assist.detached import Order, launch
 from netrake.assist.documents import Documents, Options
+from netrake.assist.overview import overview
 from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace, show_folder
 from netrake.errors import UsageError
@@ -96,3 +97,10 @@ def test_only_a_folder_is_shown_in_the_file_manager(tmp_path, monkeypatch):
         show_folder(opener)
     show_folder(tmp_path)
     wait_for(lambda: (tmp_path / "shown").exists() and (tmp_path / "shown").read_text() == f"{tmp_path}\n")
+
+
+def test_an_overview_follows_the_settings_and_spells_out_no_endless_command(app):
+    job = app.crawled("many", *(f"http://yard.example/about/?n={number}" for number in range(1001)), max_pages=1)
+    assert overview(Folder(job.path))["command"].startswith("netrake resume")
+    job.exclude("*/print/*")
+    assert overview(Folder(job.path))["excluded"] == ("*/print/*",)

@@ -119,6 +119,10 @@ def command_line(values: Mapping[str, Any]) -> str:
     for name, setting in described().items():
         if name in values and name not in ("sources", "download") and not setting.about.secret:
             words += _flag(setting, "fields.toml" if isinstance(values[name], Mapping) else values[name])
+    return shell_line(words)
+
+
+def shell_line(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

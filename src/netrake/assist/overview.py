@@ -5,12 +5,13 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from netrake.assist.forms import command_line, settings_in, shown_source, values_of
+from netrake.assist.forms import command_line, settings_in, shell_line, shown_source, values_of
 from netrake.assist.wording import in_form_words
 from netrake.errors import NetrakeError, UsageError
 from netrake.job import summary
@@ -28,7 +29,22 @@ from netrake.scope.reach import Reach
 from netrake.settings import Settings
 
 JOURNAL_BYTES = 50_000
+MOST_TYPED = 1000  # sources; a shell may refuse a longer command
 _LIMITS = ("--max-pages", "--max-pages-per-root", "--max-files")
+
+
+def _settings_of(folder: Folder) -> Settings:
+    """A screen asks twice a second, and a job from Python may name a million sources."""
+    try:
+        stat = folder.toml.stat()
+    except OSError:
+        return Settings(**folder.read_settings())  # which says what is wrong
+    return _read(folder.path, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+
+
+@lru_cache(maxsize=200)
+def _read(path: Path, version: object) -> Settings:
+    return Settings(**Folder(path).read_settings())
 
 
 def glance(folder: Folder) -> dict[str, Any]:
@@ -36,7 +52,7 @@ def glance(folder: Folder) -> dict[str, Any]:
     facts: dict[str, Any] = {"name": folder.path.name, "path": str(folder.path)}
     try:
         folder.require()
-        running, settings = folder.is_running(), Settings(**folder.read_settings())
+        running, settings = folder.is_running(), _settings_of(folder)
         with reading(folder.database) as db:
             facts |= vars(summary.status_of(db, running))
             facts |= {"last_run": fact(db, "written"), "size": fact(db, "files", (0, 0))[1]}
@@ -67,7 +83,7 @@ def overview(folder: Folder) -> dict[str, Any]:
     facts = glance(folder)
     if facts["state"] == "damaged":
         return facts
-    settings = Settings(**folder.read_settings())
+    settings = _settings_of(folder)
     with reading(folder.database) as db:
         needs = list(dict.fromkeys(fact(db, "needs", {}).values())) if facts["state"] == "needs-you" else []
         facts |= {
@@ -93,8 +109,14 @@ def overview(folder: Folder) -> dict[str, Any]:
             problem=in_form_words(report.problem),
         ),
         "excluded": settings.exclude,
-        "command": command_line(values_of(settings) | _files_of(folder, settings)),
+        "command": _command(folder, settings),
     }
+
+
+def _command(folder: Folder, settings: Settings) -> str:
+    if len(settings.sources) > MOST_TYPED:
+        return shell_line(["netrake", "resume", str(folder.path)])
+    return command_line(values_of(settings) | _files_of(folder, settings))
 
 
 def _files_of(folder: Folder, settings: Settings) -> dict[str, str]:
@@ -134,7 +156,7 @@ def _has_failed_step(db: sqlite3.Connection) -> bool:
 
 def form_values(folder: Folder) -> dict[str, Any]:
     """The job's settings, to change them or to begin a job like it. A list that is gone is taken from its copy."""
-    settings = Settings(**folder.read_settings())
+    settings = _settings_of(folder)
     values = values_of(settings)
     if settings.lists:
         named = enumerate(settings.lists)

@@ -1,24 +1,36 @@
-"""Opening a job for a caller who does not own the folder of jobs, as an assistant does not."""
+"""Runs for a caller who does not own the folder of jobs, as an assistant does not."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 from netrake.engine import opening
+from netrake.engine.checks import check
 from netrake.engine.identity import is_guests_job
 from netrake.errors import UsageError
 from netrake.job.database import reading
 from netrake.job.endings import is_due_for_update
 from netrake.job.folder import Folder
-from netrake.settings import Settings, changed, checked
+from netrake.settings import MANNERS, Settings, changed, checked, described, names_in
 
-_UNATTENDED = {"untrusted_sources": True, "sign_in": False, "show_page": "never"}
+_UNATTENDED = {"sign_in": False, "show_page": "never"}
+
+
+def imposed_on_guests(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The owner's settings with the guard and the manners, for every run. Raises UsageError.
+
+    Defaults are written out, so that they also replace whatever a job was given at the command line meanwhile.
+    """
+    manners = {name: described()[name].default for name in names_in(MANNERS) if not described()[name].for_download}
+    settings = {"allow_private": False, "insecure": False, **checked(given), **manners, "untrusted_sources": True}
+    check(Settings(**settings, sources=["https://example.com/"]))
+    return settings
 
 
 def open_as_guest(
     folder: Folder, urls: Sequence[str], wanted: Mapping[str, Any], imposed: Mapping[str, Any]
 ) -> AbstractContextManager[opening.OpenJob]:
-    """A new job, or a guest's earlier one with the `wanted` settings laid over it. `imposed` are the owner's."""
+    """A new job, or a guest's earlier one with the `wanted` settings and then the `imposed` laid over it."""
     asked, name = checked(wanted), folder.path.name
     given = {**asked, **imposed, **_UNATTENDED}
     if not folder.toml.exists():

@@ -13,7 +13,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from netrake.engine.checks import check
+from netrake.engine.guests import imposed_on_guests
 from netrake.engine.memory import SiteMemory
 from netrake.engine.progress import Progress
 from netrake.engine.shelf import shelf_for
@@ -26,7 +26,7 @@ from netrake.mcp.read_page import ReadPage
 from netrake.mcp.search import Search
 from netrake.mcp.tool import Desk, Tool, failure, schema_of
 from netrake.reasons import Problem
-from netrake.settings import MANNERS, Settings, checked, described, full_path, names_in
+from netrake.settings import Settings, checked, full_path
 from netrake.version import VERSION
 
 TOOLS: dict[str, type[Tool]] = {
@@ -37,11 +37,7 @@ TIME_BUDGET = 60
 
 def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDGET) -> Server[None]:
     """`given` are the operator's settings for connecting and searching. Raises UsageError."""
-    # Written out in full, so that they also replace whatever a resumed job was given at the command line meanwhile.
-    manners = {name: described()[name].default for name in names_in(MANNERS) if not described()[name].for_download}
-    settings = {"allow_private": False, "insecure": False, **checked(given), **manners, "untrusted_sources": True}
-    engines = settings.pop("engine", ())
-    check(Settings(**settings, sources=["https://example.com/"]))
+    settings, engines = imposed_on_guests({**given, "engine": None}), checked(given).get("engine", ())
     if engines:
         shelf_for(Settings(**settings, search=["any words"], engine=engines))
     home, memory = Path(full_path(jobs)), SiteMemory()
