@@ -142,7 +142,7 @@ class CrawlKeywords(ExtractKeywords, SearchKeywords, _Exporting, total=False):
     external_only: str | Iterable[str] | None
     """Visit only these outside addresses."""
     check_links: bool | None
-    """Ask for the status of links that are not followed."""
+    """Ask for the status of links that are not followed, and of what pages embed."""
     ignore_traps: bool | None
     """Follow calendars and other endless runs of addresses."""
     listing_pages: int | None
@@ -180,6 +180,8 @@ class DownloadKeywords(CrawlKeywords, total=False):
     """The least width of a picture, in pixels."""
     min_height: int | None
     """The least height of a picture, in pixels."""
+    icons: bool | None
+    """Also take the icons, bullets and sprites that only CSS names."""
     follow_when: str | Iterable[str] | None
     """Follow a link only if such a rule holds, as 'text contains 2024'."""
     no_follow_when: str | Iterable[str] | None

@@ -30,6 +30,7 @@ SKIPS = {
     "excluded": Reason("matched by an --exclude pattern", "leave out that --exclude"),
     "only": Reason("matched by no --only pattern", "add an --only PATTERN"),
     "file": Reason("a picture or other file, not a page", "`netrake download` takes it; --check-links tests it"),
+    "checked": Reason("not a page to follow, so only its status was asked for"),
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "trap": Reason(
         "another view of a page, or part of an endless run", "--ignore-traps follows them; set --max-pages too"
@@ -40,6 +41,7 @@ SKIPS = {
     "unreached": Reason("the job's present settings no longer lead to it", "resume with the earlier settings"),
     "mode": Reason("not part of the page, gallery or thread", "--mode site follows every link"),
     "thumbnail": Reason("a small version or placeholder of another file"),
+    "icon": Reason("an icon, bullet or sprite that only CSS names", "--icons takes them"),
     "listing_pages": Reason("a later page of a listing than --listing-pages allows", "raise --listing-pages"),
     "follow_rule": Reason("a link that your rules do not follow", "change --follow-when or --no-follow-when"),
     "type": Reason("a kind of file that was not asked for", "add its kind to --types"),
@@ -58,6 +60,7 @@ SKIPS = {
 FAILURES = {
     "http_error": Reason("the site answered with an error status"),
     "likely_missing": Reason('answered 200, but the page says "not found"'),
+    "empty": Reason("the answer or file holds nothing, or only white space"),
     "not_a_file": Reason("a web page, or nothing, came where a file was due"),
     "blocked": Reason("a check for humans came instead of the page", "ask the site's owner for access"),
     "sign_in_required": Reason("the site asks for a sign-in", "give yours with --cookies FILE or --header"),

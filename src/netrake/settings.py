@@ -88,7 +88,9 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     ] = 1
     external_depth: Annotated[Count | Unlimited, About(REACH, "Links to follow within each outside site.", "N")] = 0
     external_only: Annotated[Sequence[str], About(REACH, "Visit only these outside addresses.", "PATTERN")] = ()
-    check_links: Annotated[bool, About(REACH, "Ask for the status of links that are not followed.")] = False
+    check_links: Annotated[
+        bool, About(REACH, "Ask for the status of links that are not followed, and of what pages embed.")
+    ] = False
     ignore_traps: Annotated[bool, About(REACH, "Follow calendars and other endless runs of addresses.")] = False
 
     mode: Annotated[
@@ -111,6 +113,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     max_size: Annotated[Count, About(FILES, "The largest size of a file, such as 50MB.", "BYTES")] = 0
     min_width: Annotated[Count, About(FILES, "The least width of a picture, in pixels.", "N")] = 0
     min_height: Annotated[Count, About(FILES, "The least height of a picture, in pixels.", "N")] = 0
+    icons: Annotated[bool, About(FILES, "Also take the icons, bullets and sprites that only CSS names.")] = False
     listing_pages: Annotated[
         Count, About(FILES, "Pages of one listing or thread, or scrolls in a browser; 0 is all.", "N")
     ] = 0

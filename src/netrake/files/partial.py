@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from netrake.fetch.exchange import Head, head_from, moment
+from netrake.fetch.exchange import Head, head_from, is_strong_date
 
 FIRST_BYTES = 1 << 20  # enough for a picture's header behind its thumbnails and colour profiles
 WORTH_RESUMING = 0.05  # seconds; most files are whole sooner, and their heads are never written
@@ -53,7 +53,7 @@ class Partial:
         self.path, self._head_path = path, path + ".head"
         self.head: Head | None = None  # of the answer that the bytes came from, if it can be resumed
         self.size = 0
-        self.start = b""
+        self.start = b""  # the first bytes of what an earlier try left
         self._begin_hash()
         self._writing: _Behind | None = None
         self._file: BinaryIO | None = None
@@ -66,6 +66,7 @@ class Partial:
                 head = head_from(file.read())
             with Path(self.path).open("rb") as file:
                 while piece := await asyncio.to_thread(file.read, _BATCH):
+                    self.start = self.start or piece[:FIRST_BYTES]
                     await self._count(piece)
             if self.size and (validator := _validator(head)):
                 self.head = head
@@ -86,14 +87,6 @@ class Partial:
             if name in head.headers and name in self.head.headers
         )  # some servers honour Range and pass over If-Range
         return bool(stated and stated[1] == str(self.size) and total in (None, stated[2]) and same and not head.coding)
-
-    def is_whole_in(self, head: Head) -> bool:
-        """Whether a 206 holds the file from its first byte to its last, as some servers send unasked."""
-        return (
-            head.status == 206
-            and (total := self.total(head)) is not None
-            and f" 0-{total - 1}/" in head.headers["content-range"]
-        )
 
     def total(self, head: Head) -> int | None:
         """The whole file's size, by an answer that continues it."""
@@ -151,8 +144,6 @@ class Partial:
                 Path(self._head_path).write_bytes(self.head.raw)
 
     async def _count(self, piece: bytes) -> None:
-        if self.size < FIRST_BYTES:
-            self.start += piece[:FIRST_BYTES]
         await self._hashing.put(piece, self.size)
         self.size += len(piece)
 
@@ -185,5 +176,5 @@ def _validator(head: Head) -> str | None:
     """What If-Range may hold (RFC 9110 sections 13.1.5 and 8.8.2.2)."""
     if tag := head.headers.get("etag"):
         return None if tag.startswith("W/") else tag
-    modified, now = moment(head.headers.get("last-modified", "")), moment(head.headers.get("date", ""))
-    return head.headers["last-modified"] if modified and now and now - modified >= 1 else None
+    modified = head.headers.get("last-modified", "")
+    return modified if is_strong_date(modified, head.headers.get("date", "")) else None

@@ -1,10 +1,11 @@
 """Chromium's only way out: a proxy on loopback that lets nothing through but the WebSockets a page has announced.
 
-Whatever the relay does not intercept ends here: the browser's own calls home, preconnects, shared workers.
+What else the relay does not intercept, such as preconnects and shared workers, fails at the rules for names.
 """
 
 import asyncio
 import re
+import secrets
 from contextlib import closing, suppress
 
 from playwright.async_api import ProxySettings
@@ -15,6 +16,10 @@ from netrake.fetch.failures import CONNECT_SECONDS
 from netrake.fetch.guard import network_of, network_of_name
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies
+from netrake.fetch.tls import tls_of
+
+# The one name that Chromium can resolve. It leads to loopback, so no page may be able to guess it.
+GATE_NAME = f"{secrets.token_hex(16)}.invalid"
 
 _CONNECT = re.compile(rb"CONNECT ([!-~]+):(\d{1,5}) ")
 _NOTICE_SECONDS = 2.0  # a socket's connection can come before the news of it
@@ -24,7 +29,7 @@ _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 class Gate:
     def __init__(self, connection: Connection) -> None:
         self._names, self._proxies = Names(connection.resolve), Proxies(connection.proxy)
-        self._closed = connection.closed
+        self._connection = connection
         self._expected: dict[tuple[str, int], tuple[str, int]] = {}  # name and port, to scheme and `opens`
         self._news = asyncio.Event()
         self._tunnels: set[asyncio.Task[None]] = set()
@@ -32,8 +37,9 @@ class Gate:
 
     async def start(self) -> ProxySettings:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        # Chromium goes around any proxy for loopback and link-local addresses unless it is told not to.
-        return {"server": f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}", "bypass": "<-loopback>"}
+        port = self._server.sockets[0].getsockname()[1]
+        # Only ws: and wss: are sent here. "<-loopback>" includes those to loopback and link-local addresses.
+        return {"server": f"http://{GATE_NAME}:{port}", "bypass": "<-loopback>,http://*,https://*"}
 
     def expect(self, socket_url: str, opens: int) -> None:
         with suppress(ValueError):
@@ -77,12 +83,13 @@ class Gate:
     async def _connect(self, host: str, port: int, near: asyncio.StreamWriter) -> _Streams | None:
         name = host.strip("[]")
         scheme, opens = self._expected[name, port]
-        opens &= ~self._closed
+        opens &= ~self._connection.closed
         if proxy := self._proxies.choose(scheme, f"{host}:{port}"):
             if network_of_name(name) & ~opens:
                 return None
             url = URL(proxy.url)
-            far = await asyncio.open_connection(url.raw_host, url.port, ssl=url.scheme == "https" or None)
+            tls = (tls_of(self._connection) or True) if url.scheme == "https" else None
+            far = await asyncio.open_connection(url.raw_host, url.port, ssl=tls)
             fields = "".join(f"{key}: {value}\r\n" for key, value in proxy.headers.items())
             far[1].write(f"CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{fields}\r\n".encode())
             return far  # Chromium reads that proxy's reply as ours
