@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 from warcio.archiveiterator import ArchiveIterator
 
 from netrake.errors import UsageError
-from netrake.job import workbook
+from netrake.job import workbook, writers
 from netrake.job.warc import write_warc
 from netrake.job.writers import check_writable, csv_line, write_table
 from netrake.text import without_formula_guard
@@ -68,7 +68,7 @@ def test_a_workbook_holds_more_addresses_than_it_could_hold_hyperlinks(tmp_path)
     [(0, {"t": []}), (2, {"t": [0, 1]}), (5, {"t": [0, 1], "t 2": [2, 3], "t 3": [4]})],
 )
 def test_a_long_table_goes_on_in_further_sheets(tmp_path, monkeypatch, count, expected):
-    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    monkeypatch.setattr(writers, "SHEET_ROWS", 3)
     assert write_table(tmp_path / "t.xlsx", ".xlsx", ["n"], ([n] for n in range(count)), sheet="t").rows == count
     assert sheets(tmp_path / "t.xlsx") == {name: [["n"], *([n] for n in ns)] for name, ns in expected.items()}
 

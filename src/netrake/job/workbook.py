@@ -16,7 +16,6 @@ from netrake.job.cells import Row, plain
 
 LONGEST_CELL = 32_767  # UTF-16 units
 CUT_MARK = "… [cut]"
-SHEET_ROWS = 1_048_576  # with the header
 SHEET_BYTES = 1_500_000_000  # past 2 GB a sheet would need ZIP64, which not every spreadsheet program reads
 
 _MOST_COLUMNS = 16_384
@@ -46,7 +45,7 @@ _FROZEN_HEADER = """<sheetViews><sheetView workbookViewId="0">
 </sheetView></sheetViews>"""
 
 
-def write_workbook(path: Path, columns: list[str], rows: Iterator[Row], name: str) -> tuple[int, int]:
+def write_workbook(path: Path, columns: list[str], rows: Iterator[Row], name: str, sheet_rows: int) -> tuple[int, int]:
     """Returns the number of rows written and of cells cut. A long table goes on in further sheets."""
     if len(columns) > _MOST_COLUMNS:
         raise UsageError(f"A workbook holds at most {_MOST_COLUMNS:,} columns. Choose some with --columns, or use CSV.")
@@ -57,7 +56,7 @@ def write_workbook(path: Path, columns: list[str], rows: Iterator[Row], name: st
         while (first := list(islice(rows, 1))) or not lengths:
             number = len(lengths) + 1
             with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as part:
-                part.writelines(sheet.chunks(chain(first, rows)))
+                part.writelines(sheet.chunks(islice(chain(first, rows), sheet_rows - 1)))
             lengths[f"{name} {number}" if lengths else name] = sheet.length
         for part_name, xml in _other_parts(lengths, sheet.letters[-1]).items():
             archive.writestr(part_name, _XML + xml)
@@ -80,7 +79,7 @@ class _Sheet:
         lines = [f'{_XML}<worksheet xmlns="{_MAIN}">{_FROZEN_HEADER}<cols>{"".join(widths)}</cols><sheetData>']
         lines.append(self._row("1", self._columns).replace(_TEXT, ' s="1"' + _TEXT))
         number, waiting, written = 1, 0, 0
-        for number, row in enumerate(islice(rows, SHEET_ROWS - 1), 2):
+        for number, row in enumerate(rows, 2):
             lines.append(line := self._row(str(number), row))
             if (waiting := waiting + len(line)) > _CHUNK:
                 yield (chunk := "".join(lines).encode(errors="replace"))

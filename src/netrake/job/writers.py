@@ -12,6 +12,8 @@ from netrake.extras import require_pyarrow
 from netrake.job.cells import Row, as_text, plain
 from netrake.text import FORMULA
 
+SHEET_ROWS = 1_048_576  # with the header
+
 _BATCH_ROWS = 500
 _BATCH_CHARACTERS = 1_000_000
 _GROUP_BYTES = 8_000_000  # of a Parquet row group
@@ -43,7 +45,7 @@ def write_table(
     if suffix == ".xlsx":
         from netrake.job.workbook import write_workbook
 
-        return Written(*write_workbook(path, columns, iter(rows), sheet))
+        return Written(*write_workbook(path, columns, iter(rows), sheet, SHEET_ROWS))
     raise UsageError(f"A table cannot be written as {suffix}. Use .csv, .xlsx or .parquet.")
 
 
