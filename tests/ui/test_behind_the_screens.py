@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from helpers import read_table, wait_for
+from helpers import command, read_table, wait_for
 from server import page
 
 import netrake
@@ -58,12 +58,16 @@ def test_a_filtered_export_has_whole_cells_in_the_order_shown(app, tmp_path):
     assert [row["title"] for row in read_table(file)] == ["c-long" + "x" * 3000, "a-long" + "x" * 3000]
 
 
-def test_a_resumed_job_goes_on_filling_its_content_folder(workspace, tmp_path):
+@pytest.mark.parametrize("face", ["page", "command"])
+def test_a_resumed_job_goes_on_filling_its_content_folder(workspace, tmp_path, face):
     values = {"sources": ["http://reports.example/"], "download": True, "name": ["*.txt"], "max_files": 1}
     folder = workspace.start(values, str(tmp_path / "content"))
     (first,) = ended(folder).files()
     first.unlink()  # which must not hold up the others
-    launch(Order("resume", str(folder.path), {"max_files": "unlimited"}))
+    if face == "page":
+        launch(Order("resume", str(folder.path), {"max_files": "unlimited"}))
+    else:
+        assert "Copied the files to" in command("resume", folder.path, "--max-files", "unlimited").stderr
     assert ended(folder).status().files == len(list((tmp_path / "content").rglob("*.txt"))) == 5
 
 

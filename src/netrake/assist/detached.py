@@ -35,7 +35,7 @@ class Order(Struct, frozen=True):
     settings: dict[str, Any] = {}
     retry_failed: bool = False
     replay: dict[str, Any] = {}  # settings with which the kept pages are read again first
-    deliver_to: str = ""  # a folder that gets a copy of the job's files whenever such a run ends
+    deliver_to: str = ""  # a folder that gets a copy of the job's files whenever a run ends
     signed_in_as: str = ""  # for a start: a job whose sign-in it takes
     query: dict[str, Any] = {}  # for an export, with the file
     file: str = ""
@@ -120,7 +120,7 @@ def _opened(order: Order, folder: Folder) -> "AbstractContextManager[OpenJob]":
 def _run(order: Order, folder: Folder, under_way: Callable[[], None]) -> None:
     from netrake.engine.loop import run_loop, tune_process
     from netrake.engine.run import Run
-    from netrake.job.delivery import deliver, set_content_folder
+    from netrake.job.delivery import set_content_folder
 
     tune_process()
     with _opened(order, folder) as job:
@@ -131,7 +131,6 @@ def _run(order: Order, folder: Folder, under_way: Callable[[], None]) -> None:
         signal.signal(signal.SIGTERM, lambda *_: run.interrupt())
         under_way()
         run_loop(run.go())
-        deliver(folder)
 
 
 def main() -> None:

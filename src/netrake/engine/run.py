@@ -15,6 +15,7 @@ from netrake.engine.steering import Steering
 from netrake.job import summary, tracking
 from netrake.job.addresses import State
 from netrake.job.database import connect, fact, set_fact
+from netrake.job.delivery import content_folder, deliver
 from netrake.job.endings import CUT_SHORT, note_ending
 from netrake.job.export import Abandoned, Export, Exported, Growing, export_of
 from netrake.job.folder import shown
@@ -50,6 +51,9 @@ class Run:
             result = self._summary("finished-before" if job.was_done else await self._crawl(on_tick), started)
             if self._export:
                 await self._write_export(self._export, result)
+            if target := content_folder(job.store.db):
+                await asyncio.to_thread(deliver, job.folder, target)
+                result.notes.append(f"Copied the files to {target}.")
         finally:
             if self._growing:
                 self._growing.discard()

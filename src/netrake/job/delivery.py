@@ -20,11 +20,9 @@ def content_folder(db: sqlite3.Connection) -> str:
     return str(fact(db, "content_folder", ""))
 
 
-def deliver(folder: Folder) -> None:
-    """If the job has a content folder: the files that it still has, in the folders that they have under `files/`."""
+def deliver(folder: Folder, target: str) -> None:
+    """The files that the job still has, in the folders that they have under `files/`."""
     with reading(folder.database) as db:
-        if not (target := content_folder(db)):
-            return
         for (path,) in db.execute("SELECT DISTINCT path FROM files WHERE path NOT NULL"):
             if (folder.path / path).is_file():
                 copy_file(folder.path / path, Path(target, path.removeprefix("files/")))
