@@ -323,3 +323,12 @@ def test_checked_links_get_a_status_and_are_not_read(tmp_path, on_resume):
         (200, None), (200, None), (404, "http_error"), (302, "http_error"), (200, None), ("unchecked", None)
     ]  # fmt: skip
     assert (paths(job), site.asked("/"), other.asked("/never")) == (["/"], 1, 0)
+
+
+def test_the_rest_of_the_depth_also_bounds_the_way_out_of_a_local_folder(tmp_path):
+    with Site({"/": page("One", "/two"), "/two": page("Two", "/three"), "/three": page("Three")}) as site:
+        (tmp_path / "saved").mkdir()
+        (tmp_path / "saved/a.html").write_text(page("Saved", site.url()))
+        flags = {"depth": 2, "external": "follow", "external_depth": "rest", "allow_private": True}
+        job = crawled(tmp_path / "job", tmp_path / "saved", **flags)
+    assert [each.title for each in job.pages()] == ["Saved", "One", "Two"]

@@ -137,8 +137,8 @@ class CrawlKeywords(ExtractKeywords, SearchKeywords, _Exporting, total=False):
     """What to do with links to other sites. By default ignore; files for download."""
     external_hops: int | Literal["unlimited"] | None
     """How many sites away --external follow may go, or unlimited."""
-    external_depth: int | Literal["unlimited"] | None
-    """Links to follow within each outside site."""
+    external_depth: int | Literal["unlimited", "rest"] | None
+    """Links to follow within each outside site; rest is what remains of --depth."""
     external_only: str | Iterable[str] | None
     """Visit only these outside addresses."""
     check_links: bool | None

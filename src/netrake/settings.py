@@ -86,7 +86,10 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     external_hops: Annotated[
         Positive | Unlimited, About(REACH, "How many sites away --external follow may go, or unlimited.", "N")
     ] = 1
-    external_depth: Annotated[Count | Unlimited, About(REACH, "Links to follow within each outside site.", "N")] = 0
+    external_depth: Annotated[
+        Count | Literal["unlimited", "rest"],
+        About(REACH, "Links to follow within each outside site; rest is what remains of --depth.", "N"),
+    ] = 0
     external_only: Annotated[Sequence[str], About(REACH, "Visit only these outside addresses.", "PATTERN")] = ()
     check_links: Annotated[
         bool, About(REACH, "Ask for the status of links that are not followed, and of what pages embed.")

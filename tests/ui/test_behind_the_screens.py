@@ -71,14 +71,18 @@ def test_a_resumed_job_goes_on_filling_its_content_folder(workspace, tmp_path, f
     assert ended(folder).status().files == len(list((tmp_path / "content").rglob("*.txt"))) == 5
 
 
-def test_documents_are_found_as_many_sites_away_as_asked(app, workspace):
-    for here, there in ("ab", "bc", "cd", "de"):
-        app.site.pages.more[f"http://{here}.example/"] = page(here, f"http://{there}.example/")
+@pytest.mark.parametrize(("level", "titles"), [(1, "a"), (2, "a a2 b"), (3, "a a2 a3 b b2 c x")])
+def test_the_level_of_depth_counts_links_from_the_target_over_all_sites(app, workspace, level, titles):
+    def address(name):
+        return f"http://{name[0]}.example/{name[1:]}"
+
+    links = {"a": "a2 b", "a2": "a3 x", "a3": "y", "b": "b2 c", "b2": "b3", "c": "c2 d", "x": "x2"}
+    for name in "a a2 a3 b b2 b3 c c2 d x x2 y".split():
+        app.site.pages.more[address(name)] = page(name, *map(address, links.get(name, "").split()))
     documents = Documents(workspace)
     documents.add_root("http://a.example/")
-    documents.set_options(Options(level=3, domain_restricted=False, sites_away=2))
-    job = ended(documents.start("tree"))
-    assert [each.title for each in job.pages()] == ["a", "b", "c"]
+    documents.set_options(Options(level=level, domain_restricted=False))
+    assert sorted(each.title for each in ended(documents.start("tree")).pages()) == titles.split()
 
 
 def test_a_duplicate_gives_no_header_to_another_site_and_keeps_a_password(app, workspace):

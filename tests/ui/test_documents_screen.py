@@ -106,7 +106,6 @@ def test_a_crawl_goes_straight_into_a_spreadsheet_or_the_folder(tab, panes, tmp_
     add_target(tab, "http://reports.example/")
     tab.get_by_label("File filter").fill("*.html")
     tab.get_by_label("Stay on the domain").uncheck()
-    expect(tab.get_by_label("Sites away")).to_have_value("1")
     rows = table_from(tab, button(found, "Start into a spreadsheet"), tmp_path)
     assert {"url": "http://yard.example/about/", "root": "http://reports.example/"} in rows
     assert not [row for row in rows if row["url"].endswith(".txt")]

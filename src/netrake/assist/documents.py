@@ -39,7 +39,6 @@ Into = Literal["tree", "spreadsheet", "folder"]
 _NUMBERS = {
     "level": ("“Level of depth”", 1000),
     "most_in_tree": ("“Most items in tree”", 5000),
-    "sites_away": ("“Sites away”", 1000),
 }
 _SCHEMA = """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -52,7 +51,6 @@ class Options(Struct):
     level: int = 2  # 1 is the root's own documents
     most_in_tree: int = 1000
     domain_restricted: bool = True
-    sites_away: int = 1  # off the domain, how often a way may cross to another site
     file_filter: str = ""  # names such as *.pdf; without any, every file and page
     only_filtered: bool = True  # of a crawl into the content folder
     content_folder: str = ""
@@ -69,8 +67,8 @@ class Options(Struct):
         values: dict[str, Any] = {"download": True, "mode": "site", "depth": self.level - 1, "scope": "domain"}
         if self.domain_restricted:
             values["external"] = "ignore"
-        elif self.level > 1:
-            values |= {"external": "follow", "external_depth": self.level - 2, "external_hops": self.sites_away}
+        else:
+            values |= {"external": "follow", "external_depth": "rest", "external_hops": "unlimited"}
         is_filtered = into != "folder" or self.only_filtered
         names = re.split(r"[,;\s]+", self.file_filter.strip()) if is_filtered else []
         names = [f"*.{name.lstrip('.')}" if re.fullmatch(r"\.?\w+", name) else name for name in names if name != "*.*"]

@@ -35,6 +35,7 @@ class Reach:
         if settings.folder_depth is not None and self.scope != "domain":
             self.scope = "host"
         self.follows_outside = settings.external == "follow"
+        self._one_depth = settings.external_depth == "rest"  # --depth counts on through other sites
         self.lists_alone = (settings.depth, settings.scope, settings.folder_depth, settings.mode) == (None,) * 4
         self.depth = settings.depth
         if settings.download and settings.depth is None and settings.folder_depth is None:
@@ -79,10 +80,12 @@ class Reach:
         host = host.removeprefix("www.")
         way = onward
         too_deep = zone.most_steps is not None and way.steps > zone.most_steps
-        deeper = f" --{'external-' * bool(zone.hops)}depth {way.steps}" if too_deep else ""
+        limited_by = "external_depth" if zone.hops and not self._one_depth else "depth"
+        needed = way.depth if self._one_depth else way.steps
+        deeper = f" --{limited_by.replace('_', '-')} {needed}" if too_deep else ""
         if _covers(zone.area, host, rest) or (self.also and not zone.hops and self.also.match(url)):
             if too_deep:
-                refusal = Refusal("external_depth" if zone.hops else "depth", deeper.strip())
+                refusal = Refusal(limited_by, deeper.strip())
             elif self.only and not zone.hops and not self.only.match(url):
                 refusal = Refusal("only")
             elif (
@@ -102,6 +105,8 @@ class Reach:
             refusal = Refusal("external_hops")
         elif self.external_only and not self.external_only.match(url):
             refusal = Refusal("external_only")
+        elif self._one_depth and self._steps_left(way) < 0:
+            refusal = Refusal("depth", f"--depth {way.depth}")
         else:
             # With no limit the count does not matter, and equal zones share their work.
             hops = 1 if self.settings.external_hops == "unlimited" else zone.hops + 1
@@ -128,10 +133,14 @@ class Reach:
         return self.excluded(url) or (Refusal("file") if zone.role <= Role.ROOT and is_file(url) else way)
 
     def _outside(self, way: Way, url: str, hops: int) -> Way:
-        most = self.settings.external_depth
+        most = self._steps_left(way) if self._one_depth else self.settings.external_depth
         area = self._area(url, "domain" if self.scope == "domain" else "host")
         zone = Zone(Role.PAGE, area, most if isinstance(most, int) else None, hops, way.zone.opens)
         return Way(zone, way.root, way.depth)
+
+    def _steps_left(self, way: Way) -> float:
+        """A local folder's zone has no limit of its own."""
+        return limit(self.depth) - way.depth if way.zone.most_steps is None else way.zone.most_steps - way.steps
 
     def _area(self, url: str, kind: str) -> Area:
         _, host, rest = split(self.key(url))

@@ -35,8 +35,6 @@ function Options({ options, set }) {
     <${Tick} checked=${options.domain_restricted} set=${(isOn) => set({ domain_restricted: isOn })}>
       Stay on the domain
     <//>
-    ${!options.domain_restricted && input("sites_away", "Sites away",
-      { type: "number", min: 1, class: "tiny", title: "1 visits the sites that the targets link to, 2 also theirs" })}
   </div>`;
 }
 
@@ -54,8 +52,7 @@ function Desk({ state, offsets, setOffsets }) {
   const crawling = isRunning(state.crawl);
 
   function set(changes) {
-    const hidden = changes.domain_restricted && { sites_away: state.options.sites_away }; // it may hold a slip
-    const next = { ...options, ...changes, ...hidden };
+    const next = { ...options, ...changes };
     setOptions(next);
     setProblem("");
     saving.current = saving.current.then(() => act(() => call("set_options", { options: next }), setProblem));
