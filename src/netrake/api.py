@@ -9,7 +9,7 @@ from netrake.crawling import Crawl
 from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
-from netrake.engine.stream import Watcher, completed, to_the_end
+from netrake.engine.stream import Watcher, completed, opened, to_the_end
 from netrake.errors import UsageError
 from netrake.job.folder import Folder
 from netrake.job.records import input_lines
@@ -60,7 +60,8 @@ async def download_async(
     **settings: Unpack[DownloadKeywords],
 ) -> Job:
     """`download`, to be awaited. Cancelling it stops the job, resumably."""
-    with start(_given(sources, more, settings, memory, progress) | {"download": True}, temporary=False) as job:
+    given = _given(sources, more, settings, memory, progress) | {"download": True}
+    async with opened(start(given, temporary=False)) as job:
         summary = await to_the_end(Run(job, True, memory), progress)
     summary.require_success()
     return Job(job.folder.path)
@@ -94,7 +95,7 @@ async def extract_many_async(
     if not given["sources"] and not given.get("lists"):
         return Pages([], "done")
     given |= {"sources": tuple(dict.fromkeys(given["sources"])), "keep_pages": False}
-    with start(given, temporary=True, any_text=True) as job:
+    async with opened(start(given, temporary=True, any_text=True)) as job:
         summary = await to_the_end(Run(job, False, memory), progress)
         pages = (decode_page(line) for _, line in input_lines(job.store.db) if line)
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, aclosing
 from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import OpenJob
 from netrake.engine.run import Run
-from netrake.engine.stream import Watcher, blocking, completed, records, to_the_end
+from netrake.engine.stream import Watcher, blocking, completed, opened, records, to_the_end
 from netrake.job.folder import Folder
 from netrake.job.summary import Summary
 from netrake.page import Page, decode_page
@@ -47,7 +47,7 @@ class Crawl:
     async def run_async(self) -> Summary:
         """`run`, to be awaited. Cancelling it stops the job, resumably."""
         await self._wait_for_a_loop_just_left()
-        with self._opening() as job:
+        async with opened(self._opening()) as job:
             self.summary = await to_the_end(Run(job, True, self._memory), self._progress)
         self.summary.require_success()
         return self.summary

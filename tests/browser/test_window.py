@@ -1,5 +1,6 @@
 """The visible window, through the command, on a virtual screen and with a real pointer."""
 
+import asyncio
 import os
 import shutil
 import signal
@@ -15,6 +16,7 @@ from media import picture
 from server import Answer, Site, page, redirect
 
 import netrake
+from netrake.job.folder import Folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Xvfb")
 
@@ -113,6 +115,22 @@ def test_ctrl_c_closes_the_window_of_a_python_call(screen, tmp_path, call):
                 assert process.communicate(timeout=30)[1].endswith(b"KeyboardInterrupt\n")
             finally:
                 process.kill()
+    wait_for(lambda: all(map(has_ended, started)))
+
+
+def test_the_callers_event_loop_goes_on_while_the_window_is_open_and_may_close_it(screen, tmp_path):
+    async def main():
+        before = set(descendants(os.getpid()))
+        task = asyncio.create_task(netrake.crawl(site.url(), sign_in=True, output=tmp_path).run_async())
+        await asyncio.to_thread(wait_for, lambda: corner(site, "/"))
+        started = set(descendants(os.getpid())) - before
+        task.cancel()
+        await asyncio.wait([task])
+        return task.cancelled(), started
+
+    with Site({"/": CORNER}) as site:
+        cancelled, started = asyncio.run(main())
+    assert cancelled and started and not Folder(tmp_path).is_running()
     wait_for(lambda: all(map(has_ended, started)))
 
 

@@ -4,9 +4,10 @@ import asyncio
 import sys
 import threading
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from concurrent import futures
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
+from contextvars import ContextVar
 from math import inf
 from typing import TypeVar
 
@@ -26,6 +27,7 @@ REPORT_EVERY = 0.2
 LOOK_EVERY = 0.1
 T = TypeVar("T")
 Watcher = Callable[[Progress], object]
+_GIVEN_UP: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
 
 
 class _Reports:
@@ -44,6 +46,25 @@ class _Reports:
                 self._watcher(self._run.coordinator.progress())
 
 
+@asynccontextmanager
+async def opened(opening: AbstractContextManager[OpenJob]) -> AsyncIterator[OpenJob]:
+    """Opening may copy a long list or wait for the user in a window, so it takes another thread meanwhile."""
+    given_up = threading.Event()
+
+    def enter() -> OpenJob:
+        _GIVEN_UP.set(given_up)
+        return stack.enter_context(opening)
+
+    with ExitStack() as stack:
+        task = asyncio.create_task(asyncio.to_thread(enter))
+        try:
+            await asyncio.wait([task])
+        finally:
+            given_up.set()
+            job = await _outlasted(task)
+        yield job
+
+
 async def records(
     opening: AbstractContextManager[OpenJob],
     follow: bool,
@@ -52,7 +73,7 @@ async def records(
     watcher: Watcher | None = None,
 ) -> AsyncGenerator[list[bytes], None]:
     """Batches of records: a crawl's pages as they are read or, with `follow` off, each source's own in order."""
-    with opening as job:
+    async with opened(opening) as job:
         run, stored, db = Run(job, follow, memory), asyncio.Event(), job.store.db
         cursor = since = fact(db, "since", 0)  # an update gives each page as it is asked for again
         reports = _Reports(run, watcher)
@@ -102,8 +123,12 @@ async def to_the_end(run: Run, watcher: Watcher | None = None) -> Summary:
 
 
 async def _stopped(run: Run, task: asyncio.Task[Summary]) -> Summary:
-    """The job closes next, so this waits even if cancelled again, as anyio does at every await."""
     run.interrupt()
+    return await _outlasted(task)
+
+
+async def _outlasted(task: asyncio.Task[T]) -> T:
+    """The job closes next, so this waits even if cancelled again, as anyio does at every await."""
     cancelled = None
     while not task.done():
         try:
@@ -128,7 +153,7 @@ def completed(work: Awaitable[T]) -> T:
 def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
     """Run on a loop in another thread, so that it works in a notebook and goes on while the caller is busy."""
     loop = new_loop()
-    thread = _LoopThread(target=loop.run_forever, name="netrake", daemon=True)
+    thread = threading.Thread(target=loop.run_forever, name="netrake", daemon=True)
     thread.start()
     pulling: list[asyncio.Task[T | None]] = []
 
@@ -147,7 +172,6 @@ def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
         while (item := _awaited(asyncio.run_coroutine_threadsafe(pull(), loop))) is not None:
             yield item
     finally:
-        thread.is_closing = True
         if not sys.is_finalizing():  # by then the thread no longer runs, and the job is as safe as after a kill
             try:
                 asyncio.run_coroutine_threadsafe(close(), loop).result()
@@ -157,20 +181,10 @@ def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
                 loop.close()
 
 
-class _LoopThread(threading.Thread):
-    is_closing = False
-
-
 def _awaited(future: futures.Future[T]) -> T:
-    """The caller may itself be on a loop, as one that opens a job is while the sign-in window waits.
-
-    That loop cannot deliver a cancellation until this returns, so it is looked for here.
-    """
-    thread, task = threading.current_thread(), None
-    with suppress(RuntimeError):  # it is on no loop
-        task = asyncio.current_task()
-    before = task.cancelling() if task else 0
+    """No cancellation reaches a thread, so one that opens a job and waits for the window looks for it here."""
+    given_up = _GIVEN_UP.get()
     while not futures.wait([future], LOOK_EVERY).done:
-        if (task and task.cancelling() > before) or (isinstance(thread, _LoopThread) and thread.is_closing):
+        if given_up and given_up.is_set():
             raise asyncio.CancelledError
     return future.result()

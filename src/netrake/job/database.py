@@ -29,7 +29,11 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
             "or later. Use a Python that has its own, as those of conda and uv do."
         )
     db = sqlite3.connect(
-        f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}", uri=True, isolation_level=None, timeout=20
+        f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}",
+        uri=True,
+        isolation_level=None,
+        timeout=20,
+        check_same_thread=False,  # a job may be opened on one thread, and then run on another
     )
     try:
         if create and not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:

@@ -15,7 +15,7 @@ class Secrets:
 
     def _open(self) -> sqlite3.Connection:
         self._path.touch(mode=0o600)  # SQLite gives its journal the same mode
-        self._db = sqlite3.connect(self._path)
+        self._db = sqlite3.connect(self._path, check_same_thread=False)
         self._db.executescript(
             "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
             "CREATE TABLE IF NOT EXISTS secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL)"
