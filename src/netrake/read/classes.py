@@ -1,18 +1,31 @@
 """A page's class names, gathered once so that many can be looked for at the cost of one walk of the tree."""
 
-from collections.abc import Container, Iterable
-from itertools import compress, count
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+from itertools import chain, compress, count
+from typing import cast
 
-from netrake.read.document import Document, attribute_of_each
+from turbohtml import Element, XPath
+
+from netrake.read.document import Document
 from netrake.read.once import once_a_page
+
+_VALUES = XPath("//@class")
 
 
 class Classes:
+    """An element's position is the number of elements with a class attribute that come before it."""
+
     def __init__(self, document: Document) -> None:
-        self.elements = document.tree.select("[class], h1, time")  # the last two, so that they have a position
-        self.values = attribute_of_each(self.elements, "class")
+        self._tree = document.tree
+        self.values = cast("list[str]", _VALUES(self._tree))
         self.distinct = list(set(self.values))
         self.text = "\0".join(self.distinct).lower()  # the parser lets no NUL into an attribute
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        """The element of each of the `values`."""
+        return self._tree.select("[class]")
 
     def containing(self, words: Iterable[str]) -> set[str]:
         """The class attributes that hold one of these lower-case words anywhere."""
@@ -25,9 +38,15 @@ class Classes:
                 start = at + 1
         return found
 
-    def positions(self, values: Container[str]) -> list[int]:
-        """Where in `elements` those with one of these class attributes are."""
-        return list(compress(count(), map(values.__contains__, self.values))) if values else []
+    def positions(self, values: Container[str], start: int = 0, end: int | None = None) -> Iterator[int]:
+        """Of the elements with one of these class attributes."""
+        return compress(count(start), map(values.__contains__, self.values[start:end]))
+
+    def position(self, element: Element) -> int:
+        onward = chain([element], element.descendants, element.following) if self.values else ()
+        classed = (node for node in onward if type(node) is Element and node.attr("class") is not None)
+        first = next(classed, None)
+        return len(self.values) if first is None else self.elements.index(first)
 
 
 classes_of = once_a_page(Classes)

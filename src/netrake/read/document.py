@@ -6,6 +6,7 @@ from typing import cast
 import turbohtml
 from ada_url import join_url
 from turbohtml import Element, Namespace
+from turbohtml._html import collapse_whitespace
 
 from netrake.read.references import is_plain, root_of
 from netrake.reasons import Problem
@@ -22,16 +23,13 @@ class TooManyTags(Exception):
     )
 
 
-def squash(text: str) -> str:
-    """Text on one line, with single spaces."""
-    text = text.strip()
-    # The plain space is the only printable one.
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+# Text on one line, with single spaces: `" ".join(text.split())`, but several times quicker.
+squash = collapse_whitespace
 
 
 def attribute_of_each(elements: list[Element], name: str) -> list[str]:
-    """An empty string stands for a missing attribute."""
-    return cast("list[str]", list(map(Element.attr, elements, repeat(name), repeat(""))))
+    """Each of the elements must have the attribute."""
+    return cast("list[str]", list(map(Element.attr, elements, repeat(name))))
 
 
 class Document:

@@ -17,6 +17,7 @@ from netrake.scope.address import LONGEST, WEB, origin_of, without_credentials
 LONGEST_TEXT = 300
 
 _OTHER_LINKS = ("link:is([rel=next], [rel=prev])", "area", "frame", "iframe")
+_NO_PAGE = ("#", "javascript:", "mailto:", "tel:")  # the commonest, which need not go to the URL parser
 _REFRESH = re.compile(r"""\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -34,15 +35,13 @@ def read_links(document: Document) -> tuple[Links, list[str]]:
     root = document.root
     resolved = _resolve_each(not_plain(hrefs) if root else hrefs, document)
     urls = [resolved[href] if href in resolved else root + href if href[0] == "/" else href for href in hrefs]
-    texts = [
-        # Most texts need no squashing, and here the call would cost more than finding that out.
-        text
-        if 0 < len(text := anchor.text.strip()) <= LONGEST_TEXT and "  " not in text and text.isprintable()
-        else squash(text[: 10 * LONGEST_TEXT])[:LONGEST_TEXT] or _label(anchor)
-        for anchor in anchors
-    ]
-    texts += map(_label, others)
-    rels = attribute_of_each(anchors + others, "rel")
+    texts = [squash(anchor.text)[:LONGEST_TEXT] or _label(anchor) for anchor in anchors]
+    rels = [""] * len(anchors)
+    if related := document.tree.select("a[rel]"):  # few are, so the others are not asked
+        rels = list(map(dict(zip(related, attribute_of_each(related, "rel"), strict=True)).get, anchors, rels))
+    for element in others:
+        texts.append(_label(element))
+        rels.append(element.attr("rel") or "")
     if not all(urls):
         urls, texts, rels, hrefs = [list(compress(column, urls)) for column in (urls, texts, rels, hrefs)]
     return Links(urls, texts, rels), hrefs
@@ -78,7 +77,7 @@ def _resolve_each(hrefs: list[str], document: Document) -> dict[str, str]:
     base, local = document.base, document.url.startswith("file:")
     origin, folder = origin_of(base) + "/", base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
     for href in resolved:
-        if href and href[0] != "#":
+        if href and not href.startswith(_NO_PAGE):
             # Giving the cache no more of the base than matters lets a site's menus be resolved once.
             part = origin if href[0] == "/" or href.startswith(WEB) else folder if href[0] > "?" else base
             reference = _query_in_page_encoding(href, document) if not href.isascii() and "?" in href else href

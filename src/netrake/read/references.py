@@ -14,7 +14,8 @@ _HOST = r"(?:(?!xn--)[a-z0-9-]{1,63}+\.){1,8}+[a-z]{1,63}+"
 _PLAIN = rf"(?:https?://{_HOST}|)/(?!/){_KEPT}(?:(?:\.(?<!/\.)|%(?!2[eE])){_KEPT}){{0,10}}+"
 _NOT_PLAIN = re.compile(rf"\0(?!{_PLAIN}(?![^\0]))([^\0]*+)")
 # Whatever follows such a start, the parser gives a web address. Escaping makes it at most 15 times as long.
-_DOUBTFUL = re.compile(rf"\0(?!(?:https?://{_HOST}|)/(?![/\\\t\n\r])[^\0]{{0,400}}+(?![^\0]))([^\0]*+)")
+_SURE_START = rf"/(?![/\\\t\n\r])|(?:https?:|)//{_HOST}(?![^/?#\0])"
+_DOUBTFUL = re.compile(rf"\0(?!(?:{_SURE_START})[^\0]{{0,400}}+(?![^\0]))([^\0]*+)")
 _BARE_ORIGIN = re.compile(r"https?://[^/?#@]{1,300}(?=/)")
 
 is_plain = re.compile(_PLAIN).fullmatch
@@ -38,6 +39,8 @@ def root_of(base: str) -> str:
 
 @lru_cache(maxsize=256)
 def _normal_origin(origin: str) -> str:
+    if is_plain(origin + "/"):
+        return origin
     try:
         return join_url(origin, "/")[:-1]
     except ValueError:

@@ -8,16 +8,19 @@ from turbohtml import Element, Text
 
 from netrake.read.document import squash
 
-_BLOCKS = {"br", "div", "p", "li", "td", "th", "h1", "h2", "h3", "h4"}
+_BLOCKS = ("br", "div", "p", "li", "td", "th", "h1", "h2", "h3", "h4")
+_UNSHOWN = ("script", "style", "svg")
+_PARTING = ", ".join(_BLOCKS + _UNSHOWN)
 # Nested elements are each read in turn, so the rest of a huge one gets the quick, rough reading.
 _MOST_PIECES, _DEEPEST = 10_000, 100
 _NOT_WORD = re.compile(r"[\W_]+")
+_ASCII_NOT_WORD = bytes(code for code in range(128) if not chr(code).isalnum())
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|ul|li|h[1-6])(?: [^<>]*+)?/?>")
 
 
 def encodable(text: str) -> str:
-    """Without the lone surrogates that a str body or a JSON escape can carry, and UTF-8 cannot."""
+    """Without the lone surrogates that a JSON escape can carry, and UTF-8 cannot."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -34,7 +37,7 @@ def plain(text: str) -> str:
 
 def shown_text(element: Element) -> str:
     """An element's text on one line, without that of scripts, styles and icons."""
-    if not element.select_one("br, script, style, svg, div, p, li, td"):
+    if not element.select_one(_PARTING):
         return squash(element.text)
     pieces: list[str] = []
     _gather_text(element, pieces, 0)
@@ -48,11 +51,14 @@ def _gather_text(element: Element, pieces: list[str], depth: int) -> None:
     for node in element:
         if type(node) is Text:
             pieces.append(node.data)
-        elif type(node) is Element and (tag := node.tag) not in ("script", "style", "svg"):
+        elif type(node) is Element and (tag := node.tag) not in _UNSHOWN:
             gap = " " if tag in _BLOCKS else ""
-            pieces.append(gap)
-            _gather_text(node, pieces, depth + 1)
-            pieces.append(gap)
+            if node.select_one(_PARTING):
+                pieces.append(gap)
+                _gather_text(node, pieces, depth + 1)
+                pieces.append(gap)
+            else:
+                pieces += gap, node.text, gap
 
 
 def fold(text: str) -> str:
@@ -62,8 +68,10 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=64)  # a page repeats its title in many tags
 def _fold(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_NOT_WORD).decode().lower()
     return _NOT_WORD.sub("", text.casefold().replace(" ", ""))
 
 
 def place(element: Element | None) -> str:
-    return encodable(element.css_path()) if element else ""
+    return element.css_path() if element else ""

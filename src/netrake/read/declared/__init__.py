@@ -5,7 +5,7 @@ from netrake.read.declared.items import Graph, Item
 from netrake.read.declared.jsonld import read_jsonld
 from netrake.read.declared.microformats import read_microformats
 from netrake.read.declared.records import Flattener
-from netrake.read.declared.tags import read_tags, source_of
+from netrake.read.declared.tags import tag_records, tag_sources
 from netrake.read.document import Document
 from netrake.read.values import Record
 from netrake.read.wording import encodable
@@ -20,17 +20,13 @@ class Declared:
         if document.tree.select_one("script, [class], [itemscope], [typeof]"):
             self.items = read_jsonld(document) + read_attributes(document) + read_microformats(document)
         self.graph = Graph(self.items)
-        sources = {item.source: None for item in self.items}
-        for name, content, _ in document.metas:
-            if content:
-                sources[source_of(name)] = None
-        self.sources = [source for source in sources if source != "html"]
+        self.sources = [*{item.source: None for item in self.items}, *tag_sources(document)]
         self.types = list({encodable(name): None for item in self.items for name in item.types})
 
     def records(self) -> list[Record]:
         flattener = Flattener(self._document, self.graph)
-        items = self.items + read_tags(self._document)
-        return [record for item in items for record in flattener.records(item) if record.fields]
+        records = [record for item in self.items for record in flattener.records(item) if record.fields]
+        return records + tag_records(self._document, flattener.place)
 
 
 def read_declared(document: Document) -> Declared:

@@ -27,8 +27,9 @@ _RDFA = _Syntax("rdfa", "typeof", "typeof", "property", "resource")
 
 def read_attributes(document: Document) -> list[Item]:
     items = []
-    for syntax in (_MICRODATA, _RDFA):
-        if document.tree.select_one(f"[{syntax.scope}]"):
+    scopes = document.tree.select("[itemscope], [typeof]")
+    for syntax in (_MICRODATA, _RDFA) if scopes else ():
+        if any(element.attr(syntax.scope) is not None for element in scopes):
             items += _read(document.tree.select(f"[{syntax.property}], [{syntax.scope}]"), syntax)
     return items
 

@@ -14,6 +14,8 @@ from netrake.read.wording import encodable, place, unescaped
 _DEEPEST = 6
 _MOST_PLACES = 2000  # a selector takes time in step with the element's siblings
 _VALUE_COST = 20
+# Reading a text takes time in step with its markup. Measuring that takes as long again, so the first few go without.
+_UNMEASURED_TEXTS = 16
 _EMPTY: tuple[Any, ...] = (None, "", {}, [])
 
 Path = tuple[Any, ...]  # the ids of the items that hold a value, the outermost first
@@ -25,6 +27,7 @@ class Flattener:
     def __init__(self, document: Document, graph: Graph) -> None:
         self.document, self.graph = document, graph
         self.budget = 1_000_000 + 10 * document.size
+        self.texts_read = 0
         self.places: dict[Element, str] = {}
 
     def records(self, item: Item) -> Iterator[Record]:
@@ -42,11 +45,11 @@ class Flattener:
         self._flatten(node, "", (node.get("@id"),), found, elements)
         found.pop("@type", None)
         source = item.source
-        where = self._place(item.element) if len(elements) < len(found) else ""
-        fields = {
-            key: Value(value, source, "", self._place(elements[key]) if key in elements else where)
-            for key, value in found.items()
-        }
+        where = self.place(item.element) if len(elements) < len(found) else ""
+        fields = {key: Value(value, source, "", where) for key, value in found.items()}
+        for key, element in elements.items():
+            if key in fields:
+                fields[key].where = self.place(element)
         return Record(encodable(next(iter(types_of(node)), source)), fields)
 
     def _flatten(self, node: Node, prefix: str, path: Path, found: Node, elements: dict[str, Element]) -> None:
@@ -113,11 +116,16 @@ class Flattener:
         return value
 
     def _read(self, leaf: Leaf) -> str | None:
-        text = encodable(leaf.read())
-        self.budget -= len(text) if leaf.attribute else len(leaf.element.html)
-        return self.document.absolute(text) if leaf.is_address else text
+        text = leaf.read()
+        self.budget -= len(text)
+        if leaf.attribute:
+            return self.document.absolute(text) if leaf.is_address else text
+        self.texts_read += 1
+        if self.texts_read > _UNMEASURED_TEXTS:
+            self.budget -= len(leaf.element.html)
+        return text
 
-    def _place(self, element: Element) -> str:
+    def place(self, element: Element) -> str:
         where = self.places.get(element)
         if where is None and len(self.places) < _MOST_PLACES:
             where = self.places[element] = place(element)

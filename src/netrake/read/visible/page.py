@@ -1,13 +1,15 @@
 """What every guess starts from: the heading, the class names and the text beside the heading."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
 from netrake.read.classes import classes_of
-from netrake.read.document import Document
+from netrake.read.document import MOST_TAGS, Document
 from netrake.read.regions import Regions
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
@@ -25,6 +27,7 @@ class ClassWords(NamedTuple):
 
     english: tuple[str, ...]
     other: tuple[str, ...] = ()
+    reach: int = MOST_TAGS * _BEFORE_COUNTS  # from this distance on, they are not sought
 
 
 class Page:
@@ -34,22 +37,27 @@ class Page:
         self.kind: str = summary["type"].value if "type" in summary else ""
         self.classes, self.heading = classes_of(document), titles_of(document).heading
         self.regions = Regions(self.heading)
-        self._start: int | None = None
         self._nearby: tuple[list[Line], list[Line]] | None = None
 
     def marked(self, words: ClassWords, limit: int, also: Iterable[Element] = ()) -> list[tuple[int, Element]]:
         """The nearest elements with one of these words in a class name, and their distance from the heading."""
-        elements = self.classes.elements
-        values = self.classes.containing(words.english if self.language[:2] == "en" else words.english + words.other)
-        positions = {*self.classes.positions(values), *map(elements.index, also)}
-        if not positions:
+        classes = self.classes
+        values = classes.containing(words.english if self.language[:2] == "en" else words.english + words.other)
+        placed = {element: classes.position(element) for element in also}
+        if values:
+            first = max(0, self._start - words.reach // _BEFORE_COUNTS)
+            placed |= {classes.elements[at]: at for at in classes.positions(values, first, self._start + words.reach)}
+        if not placed:
             return []
-        if self._start is None:
-            box = self.heading and self.heading.closest("[class], h1")
-            self._start = elements.index(box) if box and box in elements else 0
         start = self._start
-        distances = sorted([(at - start if at >= start else _BEFORE_COUNTS * (start - at), at) for at in positions])
-        return [(distance, elements[at]) for distance, at in distances[:limit]]
+        found = [(at - start if at >= start else _BEFORE_COUNTS * (start - at), at, element) for element, at in placed.items()]
+        found.sort(key=itemgetter(0, 1))
+        return [(distance, element) for distance, _, element in found[:limit] if distance < words.reach]
+
+    @cached_property
+    def _start(self) -> int:
+        box = self.heading and self.heading.closest("[class], h1")
+        return self.classes.position(box) if box else 0
 
     def nearby(self) -> tuple[list[Line], list[Line]]:
         """The lines just after the heading and those just before it, each in page order."""

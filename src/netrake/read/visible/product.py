@@ -14,8 +14,9 @@ from netrake.read.values import Value
 from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
-_PRICE_CLASSES = ClassWords(("price",), ("preis", "prix", "preci", "prezz", "preco", "prijs"))
-_STOCK_CLASSES = ClassWords(("stock", "availab", "sold"))
+_NEAR = 400
+_PRICE_CLASSES = ClassWords(("price",), ("preis", "prix", "preci", "prezz", "preco", "prijs"), _NEAR)
+_STOCK_CLASSES = ClassWords(("stock", "availab", "sold"), reach=_NEAR)
 _NOT_THE_PRICE = re.compile(
     r"(?<![bh])old|was(?![a-z])|strike|through|compare|before|previous|original|list[-_]?price|rrp|msrp|uvp|saving|save"
     r"|ship|deliver|unit[-_]?price|per[-_]?unit|instal|month|filter|range|total|basket|coupon|crossed|pricing"
@@ -45,7 +46,6 @@ _MEASURE = re.compile(r"\d[a-z]{0,2}x\d|^\d+(?:[cm]m|ml|k?g|[gt]b|mah|w|pcs|pack
 _ADDRESS_PARTS = re.compile(r"[A-Za-z\d]{5,20}")
 _DIGIT = re.compile(r"\d")
 _NOT_FOR_SALE = ("Article", "Posting", "CollectionPage", "SearchResultsPage", "product.group")
-_NEAR = 400
 _DEEP = 2000  # nodes; a product's code often stands in a table far below its heading
 
 
@@ -57,7 +57,7 @@ def guess_product(page: Page, wanted: frozenset[str]) -> dict[str, Value]:
     declared = page.summary.get("price")
     if page.kind.endswith(_NOT_FOR_SALE) and not declared:
         return {}
-    marked = [element for distance, element in page.marked(_PRICE_CLASSES, 10) if distance < _NEAR]
+    marked = [element for _, element in page.marked(_PRICE_CLASSES, 10)]
     found = _price(page, marked) if "currency" in wanted or not declared else {}
     if declared and found and float(found["price"].value) != float(declared.value):
         found = {}  # the currency of some other amount
@@ -130,7 +130,7 @@ def _is_elsewhere(page: Page, element: Element) -> bool:
 
 
 def _stock(page: Page) -> Value | None:
-    marked = [element for distance, element in page.marked(_STOCK_CLASSES, 4) if distance < _NEAR]
+    marked = [element for _, element in page.marked(_STOCK_CLASSES, 4)]
     shown = (holder(node) for text, node in page.nearby()[0] if 2 <= len(text) < 40 and stock_state(text))
     for element in chain(page.document.tree.select("div#availability")[:1], marked, filter(None, shown)):
         text = shown_text(element)
