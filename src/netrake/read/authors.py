@@ -2,6 +2,8 @@
 
 import re
 
+from netrake.read.patterns import pattern
+
 BY = (
     r"(?:(?:written|posted|published|authored|words|story|article|text|submitted|(?:last )?updated|started|created"
     r"|geschrieben|verfasst|veröffentlicht|erstellt|(?:ein |blog ?)?(?:artikel|beitrag|kommentar)"
@@ -10,11 +12,11 @@ BY = (
     r"|(?:author|autor|autorin|auteur|autore|автор|yazar|text|作者|著者)(?:\(s\)|s|en)? ?(?:[:：]|$)"
     r"|autor(?:in|en|innen)\b:?"
 )
-_LEAD = re.compile(
+_LEAD = pattern(
     rf"(?:{BY}|(?:about|meet) the author:?|(?:view )?(?:all|more) (?:posts|articles) by|author\b)\s*", re.IGNORECASE
 )
-_DECLARED_LEAD = re.compile(r"^(?:(?:written |posted )?by|author:) ", re.IGNORECASE)  # Von and Par also open names
-_TAIL = re.compile(
+_DECLARED_LEAD = pattern(r"^(?:(?:written |posted )?by|author:) ", re.IGNORECASE)  # Von and Par also open names
+_TAIL = pattern(
     r" [-|–—·•/] | ?[|·•(]| [<@]| is an? |,? (?:on|am|le|el|in|at|for|für|from)(?: |$)|,? \d"
     r"|,? ?\b(?i:updated|published|posted|last|reviewed|edited|follow)\b"
     r"|(?:^|,? )(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
@@ -22,7 +24,7 @@ _TAIL = re.compile(
 )
 _NOBODY = {"", "author", "authors", "autor", "unknown", "null", "none", "undefined", "n/a", "name", "by", "super user"}
 _PARTICLES = set("and with und et y e & de da di do dos du del der den ten ter van von zu la le al bin the".split())
-_NOT_IN_NAMES = re.compile(
+_NOT_IN_NAMES = pattern(
     r"\b(?:share|comments?|read|more|about|posts?|profile|log ?in|sign|subscribe|search|view|our|your|all|menu|home"
     r"|reply|contact|date|category|price|popularity|rating|authors?|views?|connect|follow|website"
     r"|veröffentlicht)\b|[?!:=<>{}$€£%]",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 
 from netrake.read.locales import month_number, writes_day_first
+from netrake.read.patterns import pattern
 
 _MONTHS = "january february march april may june july august september october november december"
 _ENGLISH = {name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
@@ -13,7 +14,7 @@ _FIRST_YEAR, _LAST_YEAR = 1000, 2200  # outside these lie the placeholders 0001-
 
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e]){3,14}+"  # Indic and Thai vowel signs are not letters to `re`
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|\.)?"
-_FORMS = re.compile(
+_FORMS = pattern(
     rf"""
     (?<![\d.])(?:
         (?P<y1>\d{{4}}) (?:[-/.]\ ?|\ ?[年년]\ ?) (?P<m1>\d\d?) (?:[-/.]\ ?|\ ?[月월]\ ?) (?P<d1>\d\d?) (?:\ ?[日일])?
@@ -27,15 +28,15 @@ _FORMS = re.compile(
     )(?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TIME = re.compile(
+_TIME = pattern(
     r"(?:T|[ ,|@-]{1,3}(?:\w{1,3} )?)?(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d{1,9})?)? ?(?:([ap])\.?m\b\.?)? ?"
     r"(?:(?:GMT|UTC)?([-+](?:0\d|1[0-4])):?([0-5]\d)?(?![\d:])|(Z|UTC|GMT)\b)?",
     re.IGNORECASE,
 )
-_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:Z|[-+]\d\d:\d\d)?)?|[12]\d{7}(?:T?\d{6}Z?)?", re.ASCII)
-_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?", re.ASCII)
+_ISO = pattern(r"[12]\d{3}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:Z|[-+]\d\d:\d\d)?)?|[12]\d{7}(?:T?\d{6}Z?)?", re.ASCII)
+_EPOCH = pattern(r"(1\d{9})(?:\d{3})?", re.ASCII)
 # Every form holds a year or three numbers. This is far quicker to look for than the forms are.
-MAY_HOLD_DATE = re.compile(r"[0-9](?:[0-9]{3}|[-/.][0-9][0-9]?[-/.][0-9]{2})")
+MAY_HOLD_DATE = pattern(r"[0-9](?:[0-9]{3}|[-/.][0-9][0-9]?[-/.][0-9]{2})")
 
 
 def normalise_date(text: str, language: str = "") -> str | None:

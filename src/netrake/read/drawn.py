@@ -7,6 +7,7 @@ from ada_url import join_url
 
 from netrake.read.document import Document, squash
 from netrake.read.links import LONGEST_TEXT, Links, resolve
+from netrake.read.patterns import pattern
 from netrake.read.signs import shown_text
 from netrake.scope.address import LONGEST, is_route
 
@@ -21,7 +22,7 @@ _UNSEEN = (
     '[style*="display:none"], [style*="display: none"], [style*="visibility:hidden"], [style*="visibility: hidden"]'
 )
 _MOST_UNSEEN = 20  # each costs a pass over the text
-_WAITING = re.compile(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
+_WAITING = pattern(r"\bloading\b|please wait|(?:enable|requires?|turn on|without) javascript", re.IGNORECASE)
 
 
 class Doubt(IntEnum):
@@ -46,7 +47,9 @@ def read_routes(document: Document) -> Links:
 
 def looks_script_drawn(document: Document, links: int) -> Doubt:
     """A false alarm costs one reading in a browser, and a miss costs the page."""
-    if links > _MOST_LINKS or not any(code.attr("src") or code.text.strip() for code in document.tree.select(_CODE)):
+    if links > _MOST_LINKS or not document.tree.select_one("script"):
+        return Doubt.NONE
+    if not any(code.attr("src") or code.text.strip() for code in document.tree.select(_CODE)):
         return Doubt.NONE
     seen = seen_text(document)
     if len(seen) > _SOME_TEXT:

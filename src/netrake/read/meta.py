@@ -1,6 +1,7 @@
 """What a page says in its title, meta tags, canonical link and first heading, as tagged."""
 
 from netrake.read.document import Document, squash
+from netrake.read.once import once_a_page
 
 TAGS = ("title", "description", "keywords", "robots")  # these have flat columns under their own names
 
@@ -26,6 +27,7 @@ def read_canonical(document: Document) -> str | None:
     return document.absolute(link.attr("href") or "") if link else None
 
 
+@once_a_page
 def read_heading(document: Document) -> str:
     heading = document.tree.select_one("h1")
     return squash(heading.to_text() if heading.select_one("br, script, style") else heading.text) if heading else ""

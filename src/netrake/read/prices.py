@@ -3,8 +3,10 @@
 import re
 from itertools import groupby
 from operator import itemgetter
+from string import ascii_lowercase
 
 from netrake.read.locales import decimal_mark, local_currency
+from netrake.read.patterns import pattern
 
 _SIGNS = {
     "€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY", "₴": "UAH", "₸": "KZT", "₪": "ILS",
@@ -33,19 +35,22 @@ _WHOLE_UNITS = {"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND"}
 
 _ALL_SIGNS = sorted([*_SIGNS, *_SHARED_SIGNS, *_CODES], key=len, reverse=True)
 _LETTER = "[A-Za-zА-яà-ỹ]"
-_CURRENCY = re.compile(rf"(?<!{_LETTER})(?:{'|'.join(map(re.escape, _ALL_SIGNS))})(?!{_LETTER})|[$€£]")
-# Several times quicker on a long text, as `re` can skip to the characters that open a sign.
-_MAY_SHOW_CURRENCY = re.compile(
+_CURRENCY = pattern(rf"(?<!{_LETTER})(?:{'|'.join(map(re.escape, _ALL_SIGNS))})(?!{_LETTER})|[$€£]")
+# Several times quicker on a long text, as `re` can skip to the characters that open a sign. At each of those it tries
+# every branch, so the few signs that open with a common letter are sought apart.
+_MAY_SHOW_WORD = pattern("|".join(sign for sign in _ALL_SIGNS if sign[0] in ascii_lowercase))
+_MAY_SHOW_SIGN = pattern(
     "|".join(
         f"{re.escape(first)}(?:{'|'.join(re.escape(sign[1:]) for sign in signs)})"
-        for first, signs in groupby(sorted(_ALL_SIGNS), itemgetter(0))
+        for first, signs in groupby(sorted(set(_ALL_SIGNS)), itemgetter(0))
+        if first not in ascii_lowercase
     )
 )
-_NUMBER = re.compile(r"(?:(?<![\w.])\.)?\d++(?:[.,]\d++|[ '’]\d{3}(?!\d))*+")
-_GROUPED = re.compile(r"\d+|\d{1,3}(?:([.,' ’])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")  # the last is India's 1,23,456
-_PLAIN = re.compile(r"(?:0|[1-9]\d{0,14})(?:\.\d\d?)?", re.ASCII)
+_NUMBER = pattern(r"(?:(?<![\w.])\.)?\d++(?:[.,]\d++|[ '’]\d{3}(?!\d))*+")
+_GROUPED = pattern(r"\d+|\d{1,3}(?:([.,' ’])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")  # the last is India's 1,23,456
+_PLAIN = pattern(r"(?:0|[1-9]\d{0,14})(?:\.\d\d?)?", re.ASCII)
 _ARABIC_MARKS = str.maketrans("٫٬", ".,")
-_SIGN_AS_MARK = re.compile(r"(?<=\d) ?€ ?(?=\d\d$)")  # 19€90
+_SIGN_AS_MARK = pattern(r"(?<=\d) ?€ ?(?=\d\d$)")  # 19€90
 
 
 def normalise_price(text: str, language: str = "", currency: str = "", shown: bool = False) -> str | None:
@@ -84,8 +89,7 @@ def _groups_thousands(mark: str, language: str, currency: str, shown: bool) -> b
 
 
 def shows_currency(text: str) -> bool:
-    first = _MAY_SHOW_CURRENCY.search(text)
-    return first is not None and _CURRENCY.search(text, first.start()) is not None
+    return bool((_MAY_SHOW_SIGN.search(text) or _MAY_SHOW_WORD.search(text)) and _CURRENCY.search(text))
 
 
 def find_currency(text: str, language: str = "") -> str | None:

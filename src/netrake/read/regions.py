@@ -1,11 +1,11 @@
 """Telling a page's own content from the comments, teasers and menus around it."""
 
-import re
-
 from turbohtml import Element
 
+from netrake.read.patterns import pattern
+
 _SIDE_TAGS = {"nav", "template", "select", "dialog"}
-_SIDE_NAMES = re.compile(
+_SIDE_NAMES = pattern(
     r"comment(?!ary)|kommentar|related|recommend|similar|upsell|up-sell|cross-?sell|also-|recent|popular|trending"
     r"|sidebar|teaser|carousel|testimonial|newsletter|cookie|mini-?_?cart|site-?_?footer|menu|navbar|sponsored"
 )

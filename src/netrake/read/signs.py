@@ -7,14 +7,15 @@ import re
 from math import inf
 
 from netrake.read.document import Document, squash
+from netrake.read.patterns import pattern
 from netrake.reasons import Problem
 
-_CHALLENGE_TITLE = re.compile(
+_CHALLENGE_TITLE = pattern(
     r"just a moment\W*|attention required!?(?: \| cloudflare)?|one moment,? please\W*|ddos-guard|robot check"
     r"|pardon our interruption|(?:human|bot) verification|security check(?:point)?|vercel security checkpoint"
     r"|access to this page has been denied\W*|client challenge|making sure you.re not a bot!?|captcha"
 )
-_CHALLENGE_WORDS = re.compile(
+_CHALLENGE_WORDS = pattern(
     r"(?:check|verif|confirm|prov|mak\w+ sure)\w* (?:that |if |whether )?you(?: are|.re) (?:an? |"
     r"not an? )?(?:human|robot|bot)\b"
     r"|are you (?:a )?(?:human|robot)\b|(?:checking|verifying) your browser|enable javascript and cookies to continue"
@@ -26,18 +27,18 @@ _NOT_FOUND = (
     r"not found|(?:not|cannot|can.t|couldn.t) be found|(?:does not|doesn.t|no longer) exists?|nicht gefunden"
     r"|introuvable|non trouvée|no encontrad[ao]|non trovata|não encontrada|niet gevonden|не найдена"
 )
-_MISSING_HEADING = re.compile(
+_MISSING_HEADING = pattern(
     r"(?:(?:oops|sorry|error|fehler|erreur|http|404)\W*)*"
     r"(?:(?:the |that |this )?(?:page|file|product|article|seite|pagina|página|страница) (?:was |"
     rf"could )?)?(?:{_NOT_FOUND})"
     r"(?:\W*(?:404|error))*\W*|(?:error |fehler |erreur )?404(?: error)?|nothing (?:was )?found|页面不存在|"
     r"ページが見つかりません"
 )
-_MISSING_SENTENCE = re.compile(rf"\b(?:page|url|seite|pagina|página|страница)\b[^.!?]{{0,60}}?(?:{_NOT_FOUND})")
-_ABOUT_MISSING = re.compile(r"(?<![\w=:])404(?!\d)|not.?found", re.IGNORECASE)
-_TITLE_PARTS = re.compile(r" [-–—|·•:»]+ ")
+_MISSING_SENTENCE = pattern(rf"\b(?:page|url|seite|pagina|página|страница)\b[^.!?]{{0,60}}?(?:{_NOT_FOUND})")
+_ABOUT_MISSING = pattern(r"(?<![\w=:])404(?!\d)|not.?found", re.IGNORECASE)
+_TITLE_PARTS = pattern(r" [-–—|·•:»]+ ")
 _FEW_LINKS = 10
-_SIGN_IN_WORDS = re.compile(
+_SIGN_IN_WORDS = pattern(
     r"\b(?:log|sign)[ -]?[io]n\b|password|anmeld|connexion|connecter|iniciar sesi|accedi|entrar|inloggen|вход|войти"
     r"|ログイン|登录",
     re.IGNORECASE,

@@ -1,6 +1,6 @@
 """What shops say about stock, as schema.org's names."""
 
-import re
+from netrake.read.patterns import pattern
 
 # Refusals come first, as most of them hold the words for being in stock.
 _PHRASES = {
@@ -14,7 +14,7 @@ _PHRASES = {
     r"|disponibilità immediata|em estoque|disponível|op voorraad|w magazynie|skladem|i lager|på lager|[iî]n stoc"
     r"|stokta|в наличии|в наявності|在庫あり|有货|有貨",
 }
-_STATES = [(state, re.compile(phrases)) for state, phrases in _PHRASES.items()]
+_STATES = [(state, pattern(phrases)) for state, phrases in _PHRASES.items()]
 
 
 def stock_state(text: str) -> str | None:

@@ -1,19 +1,18 @@
 """A page's own heading, and its titles without the site's name."""
 
-import re
-
 from turbohtml import Element
 
 from netrake.read.dates import MAY_HOLD_DATE
 from netrake.read.document import Document
 from netrake.read.once import once_a_page
+from netrake.read.patterns import pattern
 from netrake.read.wording import fold, plain, shown_text
 
-_SEPARATOR = re.compile(r"( [-|–—·•»«›>/:~]{1,2} | ?[|｜│] ?|: )")
+_SEPARATOR = pattern(r"( [-|–—·•»«›>/:~]{1,2} | ?[|｜│] ?|: )")
 _LOGO = (
     '[class*=logo i], [id*=logo i], .site-title, .site-name, #site-title, .blog-title-link, nav, dialog, a[href="/"]'
 )
-_WORD = re.compile(r"\w+")
+_WORD = pattern(r"\w+")
 _LONGEST = 400
 # A heading scores the share of a title that it repeats. An h1 starts ahead, and a lesser heading needs a large share.
 _ANY_H1, _CLOSING_H1, _LEAST_SHARE = 0.3, 0.05, 0.4

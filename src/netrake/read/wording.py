@@ -2,9 +2,8 @@
 
 import re
 from functools import lru_cache
-from html import unescape
 
-from turbohtml import Element, Text
+from turbohtml import Element, Text, unescape
 
 from netrake.read.document import squash
 
@@ -53,12 +52,9 @@ def _gather_text(element: Element, pieces: list[str], depth: int) -> None:
             pieces.append(node.data)
         elif type(node) is Element and (tag := node.tag) not in _UNSHOWN:
             gap = " " if tag in _BLOCKS else ""
-            if node.select_one(_PARTING):
-                pieces.append(gap)
-                _gather_text(node, pieces, depth + 1)
-                pieces.append(gap)
-            else:
-                pieces += gap, node.text, gap
+            pieces.append(gap)
+            _gather_text(node, pieces, depth + 1)
+            pieces.append(gap)
 
 
 def fold(text: str) -> str:

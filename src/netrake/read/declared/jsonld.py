@@ -7,6 +7,7 @@ import msgspec
 
 from netrake.read.declared.items import Item, Node, Number, as_list, short_name, types_of
 from netrake.read.document import Document
+from netrake.read.patterns import pattern
 from netrake.read.wording import unescaped
 
 SCRIPTS = 'script[type*="ld+json" i]'
@@ -14,7 +15,7 @@ _DECODER = msgspec.json.Decoder(float_hook=Number)
 _DEEPEST = 100
 # A quote ends a string only if what follows could follow a string, so unescaped quotes stay in the text.
 _AFTER_STRING = r"""\s*+(?:[:}\]]|,\s*+(?:["'{\[}\],/\d-]|\w++\s*+:|\Z)|/[/*]|\Z)|\s++"|"[^"]{1,40}":"""
-_TOKEN = re.compile(
+_TOKEN = pattern(
     rf"""
       /\*.*?(?:\*/|\Z) | //[^\n]* | <!\[CDATA\[ | <!--
     | "(?P<double>(?:[^"\\]++|\\.|"(?!{_AFTER_STRING}))*+)"?
@@ -24,10 +25,10 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|(.))", re.DOTALL)
+_ESCAPE = pattern(r"\\(?:u([\da-fA-F]{4})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "", "f": ""}
 _CONSTANTS = {"true": True, "false": False}
-_NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
+_NUMBER = pattern(r"-?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
 
 
 def read_jsonld(document: Document) -> list[Item]:

@@ -1,12 +1,11 @@
 """Microformats 2, and the older class names under their microformats 2 equivalents."""
 
-import re
-
 from turbohtml import Element
 
 from netrake.read.classes import classes_of
 from netrake.read.declared.items import VALUE_ATTRIBUTES, Item, Leaf, Node, leaf
 from netrake.read.document import Document
+from netrake.read.patterns import pattern
 
 
 def _classic(words: str) -> dict[str, str]:
@@ -33,10 +32,10 @@ _CLASSIC = {
 _VOCABULARIES = "entry|card|event|product|review-aggregate|review|recipe|feed|cite|adr|geo|item|resume"
 # One pattern for each first letter, as `re` skips quickly to a plain character. Each must start and end a class name.
 _ROOTS = [
-    re.compile(rf"{letter}(?<![^\s\0]{letter})(?:{rest})(?![^\s\0])")
+    pattern(rf"{letter}(?<![^\s\0]{letter})(?:{rest})(?![^\s\0])")
     for letter, rest in (("h", f"-(?:{_VOCABULARIES})|entry|product|review|recipe"), ("v", "card|event"))
 ]
-_PROPERTY = re.compile(r"(?:p|u|dt|e)-[a-z]{3,}(?:-[a-z]+)*")
+_PROPERTY = pattern(r"(?:p|u|dt|e)-[a-z]{3,}(?:-[a-z]+)*")
 
 
 def read_microformats(document: Document) -> list[Item]:

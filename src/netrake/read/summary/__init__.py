@@ -14,6 +14,7 @@ from netrake.read.declared import Declared
 from netrake.read.declared.items import Item, Number
 from netrake.read.declared.jsonld import SCRIPTS
 from netrake.read.document import Document
+from netrake.read.patterns import pattern
 from netrake.read.prices import find_currency, normalise_currency, normalise_price
 from netrake.read.summary.breadcrumb import breadcrumb_claim
 from netrake.read.summary.claims import Claim, claims_at, item_claims, item_keys, tag_claims, time_claims
@@ -24,9 +25,9 @@ from netrake.read.values import Value
 from netrake.read.wording import encodable, fold, place, plain, unescaped
 
 _CANONICAL = "link[rel~=canonical i][href]"
-_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE | re.ASCII)
-_DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,20})?", re.ASCII)
-_GTIN = re.compile(r"\d{8}|\d{9}[\dX]|\d{12,14}", re.ASCII)
+_LANGUAGE = pattern(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z])", re.IGNORECASE | re.ASCII)
+_DECIMAL = pattern(r"\d{1,15}(?:\.\d{1,20})?", re.ASCII)
+_GTIN = pattern(r"\d{8}|\d{9}[\dX]|\d{12,14}", re.ASCII)
 
 
 def summarise(document: Document, declared: Declared) -> dict[str, Value]:

@@ -1,9 +1,9 @@
 """Price, currency and availability, all taken from one offer so that they belong together."""
 
-import re
 from itertools import takewhile
 
 from netrake.read.declared.items import Graph, Item, Node, short_name
+from netrake.read.patterns import pattern
 from netrake.read.stock import stock_state
 from netrake.read.summary.claims import Claim, claims_at, nodes_at
 from netrake.read.summary.subject import first_text
@@ -21,7 +21,7 @@ _AVAILABILITY = {state.lower(): state for state in _STATES.split()} | {
     "notavailable": "OutOfStock",
 }
 _GONE = ("OutOfStock", "SoldOut", "Discontinued")
-_FORMER_PRICE = re.compile("ListPrice|Strikethrough|MSRP|SRP")
+_FORMER_PRICE = pattern("ListPrice|Strikethrough|MSRP|SRP")
 
 
 def normalise_availability(text: str) -> str | None:

@@ -51,11 +51,15 @@ def in_clutter(page: Outline) -> list[bool]:
 
 def outside_main(page: Outline) -> list[bool]:
     """For each passage, whether the page marks its main part and this lies outside it."""
-    inside = [tag == "main" or box.attr("role") == "main" for tag, box in zip(page.tags, page.elements, strict=True)]
+    root = page.elements[0]
+    marked = {root} if root.attr("role") == "main" else set(root.select("main, [role=main]"))
+    inside = list(map(marked.__contains__, page.elements)) if marked else []
+    if not any(inside):
+        return [False] * len(page.boxes)
     for box, parent in enumerate(page.parents):
-        inside[box] = inside[box] or inside[parent]
-    is_marked = any(inside)
-    return [is_marked and not inside[box] for box in page.boxes]
+        if inside[parent]:
+            inside[box] = True
+    return [not inside[box] for box in page.boxes]
 
 
 def in_notice(page: Outline) -> list[bool]:

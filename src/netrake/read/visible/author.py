@@ -7,16 +7,17 @@ from turbohtml import Element
 
 from netrake.read.authors import BY, shown_name
 from netrake.read.document import squash
+from netrake.read.patterns import pattern
 from netrake.read.regions import names_of
 from netrake.read.values import Value
 from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
 from netrake.read.wording import shown_text
 
 _CLASSES = ClassWords(("author", "byline", "username"), ("autor", "auteur"))
-_NOT_A_NAME = re.compile(r"bio\b|desc|avatar|label|role|job|position|social|(?<!and)date(?!-?a)|authori[zt]|prefix")
+_NOT_A_NAME = pattern(r"bio\b|desc|avatar|label|role|job|position|social|(?<!and)date(?!-?a)|authori[zt]|prefix")
 _NAME_INSIDE = ("[class*=name i], .fn, [rel~=author]", "a, strong, b, h2, h3, h4, h5", "p, span, div")
-_BYLINE = re.compile(rf"(?:^|[|·•,–—-] ?|\d )(?:{BY}) ?", re.IGNORECASE)
-_MAY_HOLD_BYLINE = re.compile(r"by\b|By\b|BY\b|von\b|Von\b|p[ao]r\b|P[ao]r\b|door\b|Door\b|:|：|Aut[ho]")
+_BYLINE = pattern(rf"(?:^|[|·•,–—-] ?|\d )(?:{BY}) ?", re.IGNORECASE)
+_MAY_HOLD_BYLINE = pattern(r"by\b|By\b|BY\b|von\b|Von\b|p[ao]r\b|P[ao]r\b|door\b|Door\b|:|：|Aut[ho]")
 _NEAR = 60
 
 Candidates = Iterator[tuple[str | None, Element]]

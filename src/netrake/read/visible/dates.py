@@ -1,6 +1,5 @@
 """When a page was published and changed, from the dates that it shows."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,6 +7,7 @@ from turbohtml import Element, Text
 
 from netrake.read.dates import MAY_HOLD_DATE, find_dates, normalise_date
 from netrake.read.document import squash
+from netrake.read.patterns import pattern
 from netrake.read.regions import names_of
 from netrake.read.values import Value
 from netrake.read.visible.page import ClassWords, Line, Page, guess, holder
@@ -15,16 +15,14 @@ from netrake.read.wording import shown_text
 
 _CLASSES = ClassWords(("date", "publish", "time", "meta"), ("datum", "fecha"))
 _ATTRIBUTES = ("datetime", "content", "data-time", "data-timestamp", "title")
-_UPDATED = re.compile(
-    r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新"
-)
-_PUBLISHED = re.compile(r"publi|posted|created|veröffentl|erstellt")
-_CALLED_PUBLISHED = re.compile(
+_UPDATED = pattern(r"updat|modifi|edited|revis|reviewed|aktualis|geändert|à jour|actualiz|aggiorn|atualiz|обновл|更新")
+_PUBLISHED = pattern(r"publi|posted|created|veröffentl|erstellt")
+_CALLED_PUBLISHED = pattern(
     r"\W*(?:first |originally |date (?:de |of )?)?"
     r"(?:publi|pubblic|gepubliceerd|opublikowan|posted|veröffentlich|erschienen|mise? en ligne|опубликован|发布)"
 )
-_OTHER_DATE = re.compile(r"joined|regist|since|last (?:seen|active|visit)|expire|deadline|deliver|until|©")
-_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.+]|$)")
+_OTHER_DATE = pattern(r"joined|regist|since|last (?:seen|active|visit)|expire|deadline|deliver|until|©")
+_IN_ADDRESS = pattern(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.+]|$)")
 _NEAR = 60
 
 Candidates = Iterator[tuple[str, str, Element]]  # a date, the lower-case words that label it, and its place

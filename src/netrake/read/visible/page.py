@@ -50,7 +50,10 @@ class Page:
         if not placed:
             return []
         start = self._start
-        found = [(at - start if at >= start else _BEFORE_COUNTS * (start - at), at, element) for element, at in placed.items()]
+        found = [
+            (at - start if at >= start else _BEFORE_COUNTS * (start - at), at, element)
+            for element, at in placed.items()
+        ]
         found.sort(key=itemgetter(0, 1))
         return [(distance, element) for distance, _, element in found[:limit] if distance < words.reach]
 

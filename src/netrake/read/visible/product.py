@@ -7,6 +7,7 @@ from itertools import chain, islice
 from turbohtml import Element
 
 from netrake.read.document import squash
+from netrake.read.patterns import pattern
 from netrake.read.prices import find_currency, normalise_price, shows_currency
 from netrake.read.regions import names_of
 from netrake.read.stock import stock_state
@@ -17,17 +18,17 @@ from netrake.read.wording import shown_text
 _NEAR = 400
 _PRICE_CLASSES = ClassWords(("price",), ("preis", "prix", "preci", "prezz", "preco", "prijs"), _NEAR)
 _STOCK_CLASSES = ClassWords(("stock", "availab", "sold"), reach=_NEAR)
-_NOT_THE_PRICE = re.compile(
+_NOT_THE_PRICE = pattern(
     r"(?<![bh])old|was(?![a-z])|strike|through|compare|before|previous|original|list[-_]?price|rrp|msrp|uvp|saving|save"
     r"|ship|deliver|unit[-_]?price|per[-_]?unit|instal|month|filter|range|total|basket|coupon|crossed|pricing"
 )
-_OTHER_AMOUNT = re.compile(
+_OTHER_AMOUNT = pattern(
     r"\b(?:save|was|rrp|msrp|uvp|statt|off|shipping|delivery|versand|livraison|over|under|orders?|list price"
     r"|[mb]illion)\b|%|\d[kmb]\b",
     re.IGNORECASE,
 )
 _HIDDEN = 'del, s, strike, [hidden], [style*="display:none"], [style*="display: none"], [style*=line-through]'
-_CODE_LABEL = re.compile(
+_CODE_LABEL = pattern(
     r"\b(?:sku|asin|(?:item|product|article|stock|part|catalog(?:ue)?|style|listing|post|ad) ?(?:code|number|no|id|#)"
     r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)"
     r"|r[ée]f(?:[ée]rence|erencia|erência)?(?: (?:interne|produit|article))?"
@@ -38,13 +39,13 @@ _CODE_LABEL = re.compile(
     r"[\s.:：#°º\u200e\u200f–-]*+$",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"(?<![\w./-])(?=[\w./-]{0,30}\d)[A-Za-z\d][\w./-]{1,38}[A-Za-z\d](?![\w%])", re.ASCII)
+_CODE = pattern(r"(?<![\w./-])(?=[\w./-]{0,30}\d)[A-Za-z\d][\w./-]{1,38}[A-Za-z\d](?![\w%])", re.ASCII)
 _CODE_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id", "data-productid", "data-pid", "data-itemid")
 _CODE_ELEMENTS = "[itemprop=sku], .sku, .product-sku, .product-code, input[name=sku]"
-_CODE_PARAMETER = re.compile(r"[?&](?:sku|(?:sku|product|item)_?id)=([\w.-]{3,40})(?=[&#]|$)", re.IGNORECASE | re.ASCII)
-_MEASURE = re.compile(r"\d[a-z]{0,2}x\d|^\d+(?:[cm]m|ml|k?g|[gt]b|mah|w|pcs|pack)$", re.IGNORECASE)
-_ADDRESS_PARTS = re.compile(r"[A-Za-z\d]{5,20}")
-_DIGIT = re.compile(r"\d")
+_CODE_PARAMETER = pattern(r"[?&](?:sku|(?:sku|product|item)_?id)=([\w.-]{3,40})(?=[&#]|$)", re.IGNORECASE | re.ASCII)
+_MEASURE = pattern(r"\d[a-z]{0,2}x\d|^\d+(?:[cm]m|ml|k?g|[gt]b|mah|w|pcs|pack)$", re.IGNORECASE)
+_ADDRESS_PARTS = pattern(r"[A-Za-z\d]{5,20}")
+_DIGIT = pattern(r"\d")
 _NOT_FOR_SALE = ("Article", "Posting", "CollectionPage", "SearchResultsPage", "product.group")
 _DEEP = 2000  # nodes; a product's code often stands in a table far below its heading
 
