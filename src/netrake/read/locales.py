@@ -4,12 +4,16 @@ Babel and each of its locales take milliseconds to load, so callers come here on
 """
 
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+import msgspec
 
 if TYPE_CHECKING:
     from babel import Locale
 
-_COMMON = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru", "uk", "tr", "sv", "cs", "id")
+# Loading thirteen locales for their months would cost each process 40 ms. `bench/common_months.py` writes them here.
+COMMON_MONTHS_FILE = Path(__file__).with_name("common_months.json")
 
 
 @lru_cache(maxsize=256)
@@ -23,7 +27,7 @@ def _locale(language: str) -> "Locale | None":
 
 
 @lru_cache(maxsize=256)
-def _months(language: str) -> dict[str, int]:
+def months_of(language: str) -> dict[str, int]:
     if not (locale := _locale(language)):
         return {}
     return {
@@ -36,16 +40,12 @@ def _months(language: str) -> dict[str, int]:
 
 @cache
 def _common_months() -> dict[str, int]:
-    numbers: dict[str, set[int]] = {}
-    for language in _COMMON:
-        for name, number in _months(language).items():
-            numbers.setdefault(name, set()).add(number)
-    return {name: found.pop() for name, found in numbers.items() if len(found) == 1}
+    return msgspec.json.decode(COMMON_MONTHS_FILE.read_bytes(), type=dict[str, int])
 
 
 def month_number(word: str, language: str) -> int | None:
     """The month that a case-folded word names. Templates say `en` whatever the text, so that counts as unknown."""
-    return (_common_months() if language[:2] in ("", "en") else _months(language)).get(word)
+    return (_common_months() if language[:2] in ("", "en") else months_of(language)).get(word)
 
 
 def writes_day_first(language: str) -> bool:
