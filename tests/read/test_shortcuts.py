@@ -2,6 +2,8 @@
 
 import sys
 from html import escape
+from importlib import import_module
+from pkgutil import walk_packages
 
 import pytest
 from ada_url import join_url
@@ -9,11 +11,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netrake
+from netrake.read.classes import Classes
 from netrake.read.document import MOST_TAGS, Document, squash
 from netrake.read.links import count_links, read_links, resolve
+from netrake.read.patterns import pattern
 from netrake.read.wording import shown_text
 
-STARTS = ["/", "//", "https://a.example/", "http://", "https://a.", "http://xn--", "http://1.", "HTTP://", ""]
+STARTS = [
+    "/",
+    "//",
+    "https://a.example/",
+    "http://",
+    "https://a.",
+    "http://xn--",
+    "http://1.",
+    "HTTP://",
+    "",
+    "//a.b",
+    "https://a.b",
+]
 PARTS = [*"/.?#%:@&'\\ aZ1é-_~", "..", "/.", "%2e", "%2E", "%20", "0x", ":80", "example/", "xn--a", "^", "|", "\t"]
 REFERENCES = st.builds(
     lambda start, parts: start + "".join(parts), st.sampled_from(STARTS), st.lists(st.sampled_from(PARTS), max_size=6)
@@ -70,6 +86,39 @@ def test_every_kind_of_white_space_is_squashed():
     spaces = filter(str.isspace, map(chr, range(sys.maxunicode + 1)))
     assert {squash(f"{space}a{space}b{space * 2}c") for space in spaces} == {"a b c"}
     assert squash("a\xa0b") == squash("a\nb") == "a b"
+
+
+MARKUP = [
+    *(
+        f"<{tag}{name}>"
+        for tag in ("p", "b", "h1", "time", "svg", "td", "template")
+        for name in ("", " class", ' class="a"')
+    ),
+    *("</p>", "</b>", "</template>", "<table>", '<div class="b"><template shadowrootmode="open">', "text"),
+]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(MARKUP), max_size=12).map("".join))
+def test_class_attributes_and_their_elements_line_up(markup):
+    document = Document(markup)
+    classes = Classes(document)
+    assert classes.values == [element.attr("class") for element in classes.elements]
+    before = 0
+    for element in document.tree.select("*"):
+        assert classes.position(element) == before
+        before += element.attr("class") is not None
+
+
+def test_every_pattern_that_waits_for_its_first_use_compiles():
+    modules = [import_module(found.name) for found in walk_packages(netrake.read.__path__, "netrake.read.")]
+    waiting = [value for module in modules for value in vars(module).values() if type(value) is type(pattern(""))]
+    assert waiting
+    assert all(deferred.pattern for deferred in waiting)
+
+
+def test_blocks_part_their_words_wherever_they_stand():
+    assert shown_text(Document("<a><h3>Tea</h3><h4>Milk</h4></a>").tree.select_one("a")) == "Tea Milk"
 
 
 def test_text_that_is_nested_very_deeply_is_still_read():
