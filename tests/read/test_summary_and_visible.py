@@ -255,6 +255,32 @@ def test_a_small_page_without_classes_gets_the_same_guesses_as_a_large_one():
     assert visible(script(product("Tea", "5")) + "<h1>Tea</h1>", f"{URL}?sku=TK-100") == {"sku": "TK-100"}
 
 
+@pytest.mark.parametrize(
+    ("tagged", "shown", "published"),
+    [
+        ("2024-03-09", "9 March 2024", "2024-03-09"),
+        ("2024-03-09", "5 March 2024", "2024-03-05"),
+        ("2024-03-09", "20 March 2024", "2024-03-05"),
+        ("2024-03-09", "Updated 9 March 2024", "2024-03-05"),
+        ("2024-03-06", "6 March 2024", "2024-03-05"),  # a time zone may explain one day
+    ],
+)
+def test_of_two_declared_days_the_one_that_is_shown_wins(tagged, shown, published):
+    item = json.dumps({"@type": "Article", "headline": "Tea", "datePublished": "2024-03-05"})
+    head = f'<script type="application/ld+json">{item}</script><meta name="date" content="{tagged}">'
+    assert summary(f"{head}<h1>Tea</h1><p>{shown}</p>")["published"] == published
+
+
+def test_a_date_on_a_short_line_comes_before_one_in_a_sentence():
+    sentence = "<p>The first harvest of the new garden was brought in on 2 May 2023, in the rain.</p>"
+    assert visible(f"<p>5 March 2024</p><h1>Tea</h1>{sentence}")["published"] == "2024-03-05"
+
+
+@pytest.mark.parametrize("label", ["Founded:", "Dabei seit", "Inscrit le"])
+def test_the_day_that_a_member_joined_is_not_the_date_of_a_post(label):
+    assert visible(f"<h1>Tea</h1><p>{label} 2 May 2020</p><p>5 March 2024</p>")["published"] == "2024-03-05"
+
+
 def test_a_date_in_a_side_box_counts_only_if_it_alone_is_called_the_date_of_publication():
     def side(*lines):
         return visible('<h1>Tea</h1><div class="sidebar">' + "".join(f'<p class="date">{line}</p>' for line in lines))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain, groupby, islice
 
 from msgspec.structs import replace
@@ -22,6 +22,8 @@ from netrake.read.summary.offers import best_variant_first, normalise_availabili
 from netrake.read.summary.subject import find_subjects, kind_of
 from netrake.read.titles import titles_of
 from netrake.read.values import Value
+from netrake.read.visible.dates import guess_dates
+from netrake.read.visible.page import Page
 from netrake.read.wording import encodable, fold, place, plain, unescaped
 
 _CANONICAL = "link[rel~=canonical i][href]"
@@ -54,6 +56,7 @@ class _Summary:
             if key in self.claims or key in self.item_keys:
                 self._choose(key)
         if "published" in self.values:
+            self._prefer_shown_day()
             self._prefer_local_time()
         if "price" not in self.values:
             self.values.pop("currency", None)
@@ -119,6 +122,23 @@ class _Summary:
             if value := _NORMALISERS[key](self, claim.text):
                 self._keep(key, value, claim)
                 return
+
+    def _prefer_shown_day(self) -> None:
+        """Two formats may give days further apart than time zones explain. The one that the page also shows wins."""
+        chosen = self.values["published"]
+        day = chosen.value[:10]
+        rivals = [
+            (stated, claim)
+            for claim in islice(self._claims("published"), 1, 5)
+            if claim.source not in (chosen.source, "microformats") and not claim.text.startswith(day)
+            if (stated := self.date(claim.text))
+            and abs(date.fromisoformat(stated[:10]) - date.fromisoformat(day)).days > 1
+        ]
+        if rivals and (shown := guess_dates(Page(self.document, self.values), frozenset(["published"]))):
+            for stated, claim in rivals:
+                if stated[:10] == shown["published"].value[:10]:
+                    self._keep("published", stated, claim)
+                    return
 
     def _prefer_local_time(self) -> None:
         """In UTC a moment may fall on another day than the page shows. Many pages state it in their own zone too."""

@@ -21,9 +21,13 @@ _CALLED_PUBLISHED = pattern(
     r"\W*(?:first |originally |date (?:de |of )?)?"
     r"(?:publi|pubblic|gepubliceerd|opublikowan|posted|veröffentlich|erschienen|mise? en ligne|опубликован|发布)"
 )
-_OTHER_DATE = pattern(r"joined|regist|since|last (?:seen|active|visit)|expire|deadline|deliver|until|©")
+_OTHER_DATE = pattern(
+    r"joined|regist|since|founded|(?:dabei|mitglied) seit|inscri|"
+    r"last (?:seen|active|visit)|expire|deadline|deliver|until|©"
+)
 _IN_ADDRESS = pattern(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)(?=[-/_.+]|$)")
 _NEAR = 60
+_SHORT_LINE = 60  # characters
 
 Candidates = Iterator[tuple[str, str, Element]]  # a date, the lower-case words that label it, and its place
 
@@ -96,7 +100,8 @@ def _marked(page: Page, element: Element) -> Candidates:
 
 
 def _in_lines(page: Page, lines: list[Line]) -> Candidates:
-    for text, node in lines:
+    # The dates in sentences are more often those of events, so short lines come first.
+    for text, node in sorted(lines, key=lambda line: len(line[0]) > _SHORT_LINE):
         # In running text only a date line counts, as in "Berlin, 3 March 2024 - The council has ..."
         line = text if len(text) < 160 else text[:36]
         if MAY_HOLD_DATE.search(line) and (element := holder(node)):
