@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, compress, count
+from itertools import chain, compress, count, islice
 from typing import cast
 
 from turbohtml import Element, XPath
@@ -11,6 +11,8 @@ from netrake.read.document import Document
 from netrake.read.once import once_a_page
 
 _VALUES = XPath("//@class")
+_COUNT_BEFORE = XPath("count(preceding::*/@class) + count(ancestor::*/@class)")
+_CLOSE_BY = 100  # nodes
 
 
 class Classes:
@@ -43,10 +45,11 @@ class Classes:
         return compress(count(start), map(values.__contains__, self.values[start:end]))
 
     def position(self, element: Element) -> int:
-        onward = chain([element], element.descendants, element.following) if self.values else ()
-        classed = (node for node in onward if type(node) is Element and node.attr("class") is not None)
-        first = next(classed, None)
-        return len(self.values) if first is None else self.elements.index(first)
+        # An element with a class is nearly always close by, and finding it is quicker than counting.
+        for node in islice(chain([element], element.descendants, element.following), _CLOSE_BY):
+            if type(node) is Element and node.attr("class") is not None:
+                return self.elements.index(node)
+        return int(cast("float", _COUNT_BEFORE(element)))
 
 
 classes_of = once_a_page(Classes)
