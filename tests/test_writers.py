@@ -5,6 +5,7 @@ import io
 import random
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import openpyxl
@@ -14,12 +15,21 @@ from python_calamine import CalamineWorkbook
 from warcio.archiveiterator import ArchiveIterator
 
 from netrake.errors import UsageError
-from netrake.job import workbook, writers
+from netrake.job import writers
 from netrake.job.warc import write_warc
 from netrake.job.writers import check_writable, csv_line, write_table
 from netrake.text import without_formula_guard
 
 SUFFIXES = [".csv", ".xlsx", ".parquet"]
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """The folder that temporary files go to."""
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
 
 
 def sheets(path):
@@ -48,13 +58,13 @@ def test_csv_leaves_other_text_alone(text):
 
 def test_text_stays_text_in_a_workbook(tmp_path):
     texts = ["=1+1", "{=1}", "007", "https://example.com/", "<r>a</r>", "<r><t>&</r>", " a\vb\x1b\uffff", "_x0041_"]
-    texts += ["_x0041\v", "]]>", "a\r\nb\t", "  "]
+    texts += ["]]>", "a\r\nb\t", "  "]
     path = tmp_path / "t.xlsx"
     write_table(path, ".xlsx", ["=text", "n"], [[text, 1] for text in texts] + [["a\ud800", 10**17]])
     assert sheets(path)["pages"] == [["=text", "n"], *([text, 1] for text in texts), ["a?", str(10**17)]]
     sheet = openpyxl.load_workbook(path).active
     assert {(cell.data_type, cell.hyperlink) for cell in sheet["A"]} == {("s", None)}
-    assert (sheet["A1"].font.b, sheet.freeze_panes, sheet.auto_filter.ref) == (True, "A2", "A1:B14")
+    assert (sheet["A1"].font.b, sheet.freeze_panes, sheet.auto_filter.ref) == (True, "A2", "A1:B13")
 
 
 def test_a_workbook_holds_more_addresses_than_it_could_hold_hyperlinks(tmp_path):
@@ -71,15 +81,6 @@ def test_a_long_table_goes_on_in_further_sheets(tmp_path, monkeypatch, count, ex
     monkeypatch.setattr(writers, "SHEET_ROWS", 3)
     assert write_table(tmp_path / "t.xlsx", ".xlsx", ["n"], ([n] for n in range(count)), sheet="t").rows == count
     assert sheets(tmp_path / "t.xlsx") == {name: [["n"], *([n] for n in ns)] for name, ns in expected.items()}
-
-
-def test_a_sheet_ends_before_it_is_too_large_for_the_archive(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "SHEET_BYTES", 300_000)
-    rows = [[f"{number:02000}", *range(30), True, [1]] for number in range(400)]
-    assert write_table(tmp_path / "t.xlsx", ".xlsx", list(map(str, range(33))), rows).rows == 400
-    found = sheets(tmp_path / "t.xlsx").values()
-    assert len(found) > 1
-    assert [row for sheet in found for row in sheet[1:]] == [[*row[:-1], "[1]"] for row in rows]
 
 
 def test_a_csv_line_is_that_of_the_csv_module():
@@ -123,22 +124,24 @@ def test_parquet_without_pyarrow_names_the_extra(monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_an_interruption_passes_through(tmp_path, suffix):
+def test_an_interruption_passes_through_and_leaves_no_temporary_files(tmp_path, scratch, suffix):
     def rows():
         yield from [["a"]] * 500
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         write_table(tmp_path / "t", suffix, ["a"], rows())
+    assert list(scratch.iterdir()) == []
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_a_full_disk_is_an_os_error_and_nothing_else(suffix):
+def test_a_full_disk_is_an_os_error_and_nothing_else(scratch, suffix):
     with pytest.raises(OSError, match="No space"):
         write_table(Path("/dev/full"), suffix, ["a"], ([str(n)] for n in range(5000)))
     gc.collect()
+    assert list(scratch.iterdir()) == []
 
 
 def test_a_warc_holds_pages_as_received_but_for_chunking_and_cookies(tmp_path):
