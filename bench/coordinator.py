@@ -18,14 +18,14 @@ from pathlib import Path
 import msgspec
 from race import plain_page
 
-from netrake.engine.channel import Channel
-from netrake.engine.cluster import Cluster
-from netrake.engine.cluster_messages import Begin, Done, Joined, Order
+from netrake.engine.cluster.crew import Cluster
+from netrake.engine.cluster.messages import Begin, Done, Joined, Order
 from netrake.engine.loop import run_loop, tune_process
-from netrake.engine.messages import Brief, Outcome, Purpose, Visit
 from netrake.engine.opening import start
-from netrake.engine.reading import read_body
 from netrake.engine.run import Run
+from netrake.engine.visits.channel import Channel
+from netrake.engine.visits.messages import Brief, Outcome, Purpose, Visit
+from netrake.engine.visits.reading import read_body
 from netrake.fetch.exchange import Network, head_of
 from netrake.job.packing import pack_links
 from netrake.read.links import Links

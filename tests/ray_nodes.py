@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
-from netrake.engine.ray_start import QUIET
+from netrake.engine.cluster.ray_start import QUIET
 
 HEAD = """
 import sys
-from netrake.engine.ray_start import start_local
+from netrake.engine.cluster.ray_start import start_local
 address = start_local(sys.argv[1], 1)
 import ray
 print(address, ray.get_runtime_context().get_node_id()[:8], flush=True)
@@ -22,7 +22,7 @@ input()
 # As ray.cluster_utils adds a node. `ray start` joins no cluster that is held to loopback.
 SECOND = """
 import sys
-from netrake.engine.ray_start import OBJECT_STORE, no_accelerators
+from netrake.engine.cluster.ray_start import OBJECT_STORE, no_accelerators
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 sizes = {"num_cpus": 1, "num_gpus": 0, "resources": no_accelerators(), "object_store_memory": OBJECT_STORE}

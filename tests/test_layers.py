@@ -1,13 +1,16 @@
 """Imports point one way."""
 
 import ast
+from importlib import import_module
 from pathlib import Path
 
-import netrake
+import pytest
 
 # Each may import only those before it.
 LAYERS = """version errors extras text toml processes reasons settings scope read keywords page reading fetch files
     recipes sources job engine crawling jobs api searching doctor assist mcp ui cli __init__ __main__""".split()
+ENGINE = """__init__ loop blocking visits cluster shared storing feeding sending opening progress coordinator notes
+    steering run stream asking learning replay trying""".split()
 ALLOWED = {("settings", "read")}  # a fields file is a setting's value, and is loaded when it is checked
 
 
@@ -19,12 +22,13 @@ def imports_of(file):
             yield from (each.name for each in node.names)
 
 
-def test_no_module_imports_from_a_later_layer():
-    package = Path(netrake.__file__).parent
+@pytest.mark.parametrize(("name", "layers"), [("netrake", LAYERS), ("netrake.engine", ENGINE)])
+def test_no_module_imports_from_a_later_layer(name, layers):
+    package, prefix = Path(import_module(name).__file__).parent, name + "."
     wrong = []
     for file in package.rglob("*.py"):
         own = file.relative_to(package).parts[0].removesuffix(".py")
-        for other in {name.split(".")[1] for name in imports_of(file) if name.startswith("netrake.")}:
-            if LAYERS.index(other) > LAYERS.index(own) and (own, other) not in ALLOWED:
+        for other in {each.removeprefix(prefix).split(".")[0] for each in imports_of(file) if each.startswith(prefix)}:
+            if layers.index(other) > layers.index(own) and (own, other) not in ALLOWED:
                 wrong.append(f"{file.relative_to(package)} imports {other}")
     assert wrong == []

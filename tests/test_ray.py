@@ -22,12 +22,13 @@ from helpers import command, crawled, downloaded, has_ended, paths, reasons, ref
 from server import Answer, Site, page
 
 import netrake
-from netrake.engine import cluster, retries
-from netrake.engine.checks import check
-from netrake.engine.cluster import Cluster
-from netrake.engine.messages import Outcome, Purpose, Take, Visit
-from netrake.engine.ray_actor import FarVisits, machine
-from netrake.engine.workers import Crew
+from netrake.engine.cluster import crew as cluster
+from netrake.engine.cluster.actor import FarVisits, machine
+from netrake.engine.cluster.crew import Cluster
+from netrake.engine.opening.checks import check
+from netrake.engine.sending import retries
+from netrake.engine.visits.crew import Crew
+from netrake.engine.visits.messages import Outcome, Purpose, Take, Visit
 from netrake.fetch.browser.finding import why_no_browser
 from netrake.fetch.exchange import ANY_NETWORK, Request
 from netrake.fetch.guard import network_of_name
@@ -41,8 +42,8 @@ pytestmark = pytest.mark.xdist_group("ray")
 PDF = Answer(b"%PDF-1.4 " + bytes(3000), headers={"Content-Type": "application/pdf"})
 ELSEWHERE = f"""
 __path__ = {list(netrake.__path__)!r}
-import netrake.engine.ray_actor
-netrake.engine.ray_actor.machine = lambda: "another machine"
+import netrake.engine.cluster.actor
+netrake.engine.cluster.actor.machine = lambda: "another machine"
 """
 
 

@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from netrake.api import crawl, download, download_async, extract_many, extract_many_async
     from netrake.crawling import Crawl
-    from netrake.engine.memory import SiteMemory
     from netrake.engine.progress import Progress
+    from netrake.engine.sending.memory import SiteMemory
     from netrake.job.summary import Status, Summary
     from netrake.jobs import Job
     from netrake.page import Page, Pages
@@ -61,7 +61,7 @@ _HOMES = {
     "download_async": "api",
     "extract_many": "api",
     "extract_many_async": "api",
-    "SiteMemory": "engine.memory",
+    "SiteMemory": "engine.sending.memory",
     "Progress": "engine.progress",
     "Job": "jobs",
     "Status": "job.summary",

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from netrake.crawling import Crawl
-from netrake.engine.memory import SiteMemory
+from netrake.engine.blocking import completed
 from netrake.engine.opening import start
 from netrake.engine.run import Run
-from netrake.engine.stream import Watcher, completed, opened, to_the_end
+from netrake.engine.sending.memory import SiteMemory
+from netrake.engine.stream import Watcher, opened, to_the_end
 from netrake.errors import UsageError
 from netrake.job.folder import Folder
 from netrake.job.records import input_lines

@@ -5,10 +5,11 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, aclosing
 
-from netrake.engine.memory import SiteMemory
-from netrake.engine.opening import OpenJob
+from netrake.engine.blocking import blocking, completed
 from netrake.engine.run import Run
-from netrake.engine.stream import Watcher, blocking, completed, opened, records, to_the_end
+from netrake.engine.sending.memory import SiteMemory
+from netrake.engine.shared.open_job import OpenJob
+from netrake.engine.stream import Watcher, opened, records, to_the_end
 from netrake.job.folder import Folder
 from netrake.job.summary import Summary
 from netrake.page import Page, decode_page

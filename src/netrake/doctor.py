@@ -10,9 +10,9 @@ from importlib import metadata
 from typing import Any, Literal, NamedTuple
 
 from netrake.engine.asking import ask_engines
-from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
+from netrake.engine.sending.memory import SiteMemory
 from netrake.engine.stream import to_the_end
 from netrake.errors import NeedsYou, UsageError
 from netrake.fetch.browser.finding import find_browser, has_screen, why_no_browser

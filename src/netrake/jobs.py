@@ -24,7 +24,7 @@ from netrake.settings import full_path
 
 if TYPE_CHECKING:
     from netrake.crawling import Crawl
-    from netrake.engine.memory import SiteMemory
+    from netrake.engine.sending.memory import SiteMemory
     from netrake.engine.stream import Watcher
 
 
@@ -124,7 +124,7 @@ class Job:
 
     def replay(self, **settings: Unpack[ReplayKeywords]) -> Summary:
         """Read the kept pages again with these settings laid over the job's own. No request is made."""
-        from netrake.engine.stream import completed
+        from netrake.engine.blocking import completed
 
         return completed(self.replay_async(**settings))
 

@@ -3,8 +3,8 @@
 from typing import Unpack
 
 from netrake.engine.asking import ask_engines
-from netrake.engine.memory import SiteMemory
-from netrake.engine.stream import completed
+from netrake.engine.blocking import completed
+from netrake.engine.sending.memory import SiteMemory
 from netrake.keywords import SearchKeywords
 from netrake.recipes.ranking import Ranking
 

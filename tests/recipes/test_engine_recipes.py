@@ -9,7 +9,7 @@ from web import failures, save_keys
 
 import netrake
 from netrake.engine.asking import ask_engines
-from netrake.engine.stream import completed
+from netrake.engine.blocking import completed
 from netrake.engine.trying import try_recipe
 from netrake.job.folder import Folder
 from netrake.recipes.calls import Secret

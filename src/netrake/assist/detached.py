@@ -25,7 +25,7 @@ from netrake.processes import start_module
 from netrake.settings import Settings
 
 if TYPE_CHECKING:
-    from netrake.engine.opening import OpenJob
+    from netrake.engine.shared.open_job import OpenJob
     from netrake.job.browsing import Query
 
 

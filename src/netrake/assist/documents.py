@@ -21,7 +21,7 @@ from netrake.assist.overview import glance
 from netrake.assist.tree import Found, document_line, documents_under, root_in, tree_lines
 from netrake.assist.wording import in_form_words
 from netrake.assist.workspace import Workspace
-from netrake.engine.harvest import local_folders
+from netrake.engine.storing.harvest import local_folders
 from netrake.errors import JobError, UsageError
 from netrake.fetch.local import path_of
 from netrake.job.control import read_report

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from netrake.assist.wording import in_form_words, label_of
-from netrake.engine.checks import check
-from netrake.engine.identity import is_fixed
-from netrake.engine.shelf import shelf_for
+from netrake.engine.opening.checks import check
+from netrake.engine.opening.identity import is_fixed
+from netrake.engine.opening.shelf import shelf_for
 from netrake.errors import NetrakeError, UsageError
 from netrake.fetch.local import path_of
 from netrake.scope.address import without_credentials

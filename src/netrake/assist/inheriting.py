@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from typing import Any
 
-from netrake.engine.opening import OpenJob
-from netrake.engine.sign_ins import count_sign_in
+from netrake.engine.shared.open_job import OpenJob
+from netrake.engine.storing.sign_ins import count_sign_in
 from netrake.job.database import explained, fact, reading
 from netrake.job.folder import Folder
 from netrake.scope.address import parse_typed, split

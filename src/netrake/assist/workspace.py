@@ -15,7 +15,7 @@ from netrake.assist.detached import Order, launch
 from netrake.assist.forms import filled
 from netrake.assist.inheriting import secret_settings
 from netrake.engine.opening import default_name
-from netrake.engine.revising import revise
+from netrake.engine.opening.revising import revise
 from netrake.errors import NetrakeError, UsageError
 from netrake.fetch.browser.finding import has_screen
 from netrake.files.names import safe_part

@@ -26,7 +26,7 @@ def doctor(targets: tuple[str, ...], live: bool, as_json: bool, **flags: Any) ->
     import json
 
     from netrake.doctor import examine, try_live
-    from netrake.engine.stream import blocking
+    from netrake.engine.blocking import blocking
 
     if targets and not live:
         raise click.UsageError("Recipes and addresses are tried only with --live.")

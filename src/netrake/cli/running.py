@@ -7,8 +7,8 @@ from typing import BinaryIO
 from netrake.cli.messages import say
 from netrake.cli.progress import Display
 from netrake.engine.loop import run_loop, tune_process
-from netrake.engine.opening import OpenJob
 from netrake.engine.run import Run
+from netrake.engine.shared.open_job import OpenJob
 from netrake.job.summary import Summary
 
 
@@ -31,7 +31,8 @@ def run_job(opening: AbstractContextManager[OpenJob], quiet: bool) -> int:
 
 
 def print_records(opening: AbstractContextManager[OpenJob], output: BinaryIO) -> int:
-    from netrake.engine.stream import blocking, records
+    from netrake.engine.blocking import blocking
+    from netrake.engine.stream import records
 
     tune_process()
     summaries: list[Summary] = []

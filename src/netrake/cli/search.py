@@ -38,7 +38,7 @@ def search(words: tuple[str, ...], as_json: bool, quiet: bool, **flags: Any) -> 
     import msgspec
 
     from netrake.engine.asking import ask_engines
-    from netrake.engine.stream import completed
+    from netrake.engine.blocking import completed
 
     ranking = completed(ask_engines(" ".join(words), given(flags), note=None if quiet else say))
     ranking.require_answer()

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from netrake.engine.memory import SiteMemory
 from netrake.engine.opening import start
 from netrake.engine.run import Run
+from netrake.engine.sending.memory import SiteMemory
 from netrake.engine.stream import to_the_end
 from netrake.errors import UsageError
 from netrake.keywords import SearchKeywords

@@ -7,29 +7,29 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import TYPE_CHECKING
 
-from netrake.engine.core import Core
-from netrake.engine.dispatch import Dispatch
-from netrake.engine.download_modes import Modes
-from netrake.engine.download_walk import DownloadWalk
-from netrake.engine.feeder import Feeder
-from netrake.engine.harvest import Harvest
-from netrake.engine.memory import SiteMemory
-from netrake.engine.messages import Outcome, Visit
-from netrake.engine.opening import OpenJob
-from netrake.engine.pace import Pace
+from netrake.engine.feeding.feeder import Feeder
 from netrake.engine.progress import Meter, Progress
-from netrake.engine.settling import Settling
-from netrake.engine.steps import Steps
-from netrake.engine.updating import Updating
-from netrake.engine.walk import Walk
-from netrake.engine.workers import Crew, spare_cores
+from netrake.engine.sending.dispatch import Dispatch
+from netrake.engine.sending.memory import SiteMemory
+from netrake.engine.sending.pace import Pace
+from netrake.engine.shared.core import Core
+from netrake.engine.shared.open_job import OpenJob
+from netrake.engine.storing.download_modes import Modes
+from netrake.engine.storing.download_walk import DownloadWalk
+from netrake.engine.storing.harvest import Harvest
+from netrake.engine.storing.settling import Settling
+from netrake.engine.storing.steps import Steps
+from netrake.engine.storing.updating import Updating
+from netrake.engine.storing.walk import Walk
+from netrake.engine.visits.crew import Crew, spare_cores
+from netrake.engine.visits.messages import Outcome, Visit
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.checkpoints import Checkpoints
 from netrake.scope.address import site_of, split
 
 if TYPE_CHECKING:
-    from netrake.engine.searches import Searches
+    from netrake.engine.feeding.searches import Searches
     from netrake.recipes.searching import Choice
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
@@ -195,7 +195,7 @@ class Coordinator:
 
 
 def _searches(core: Core, steps: Steps, choice: "Choice", feeder: Feeder) -> "Searches":
-    from netrake.engine.searches import Searches
+    from netrake.engine.feeding.searches import Searches
 
     for origin in (engine.own for engine in choice.engines if engine.own and core.settings.engine):
         core.credentials.trust(origin + "/", site_of(split(origin + "/")[1]), None, False)  # the user named it
@@ -205,7 +205,7 @@ def _searches(core: Core, steps: Steps, choice: "Choice", feeder: Feeder) -> "Se
 def _crew(job: OpenJob, came_back: Callable[[Outcome], None]) -> Crew:
     if job.settings.ray == "no":
         return Crew(job.brief, came_back)
-    from netrake.engine.cluster import Cluster
+    from netrake.engine.cluster.crew import Cluster
 
     return Cluster(job.brief, came_back, job.settings.ray, job.settings.workers, job.folder.note)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from netrake.engine.coordinator import Coordinator
-from netrake.engine.opening import OpenJob
+from netrake.engine.shared.open_job import OpenJob
 from netrake.job import changes
 from netrake.job.database import fact
 from netrake.job.summary import status_of

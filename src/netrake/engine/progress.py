@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from netrake.engine.frontier import Frontier
-from netrake.engine.pace import Pace
+from netrake.engine.sending.pace import Pace
+from netrake.engine.shared.frontier import Frontier
 from netrake.job.addresses import State
 from netrake.job.store import Store
 from netrake.settings import Settings, limit

@@ -8,14 +8,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from netrake.engine.checks import check
-from netrake.engine.identity import as_json, changed_job
-from netrake.engine.messages import Kept, Outcome, Purpose, Visit
 from netrake.engine.notes import missed_fields
-from netrake.engine.reservations import stored_rules
-from netrake.engine.shelf import book_of
-from netrake.engine.visit_file import WITH_TEXT, read_text
-from netrake.engine.workers import Crew, spare_cores
+from netrake.engine.opening.checks import check
+from netrake.engine.opening.identity import as_json, changed_job
+from netrake.engine.opening.shelf import book_of
+from netrake.engine.sending.reservations import stored_rules
+from netrake.engine.visits.crew import Crew, spare_cores
+from netrake.engine.visits.file import WITH_TEXT, read_text
+from netrake.engine.visits.messages import Kept, Outcome, Purpose, Visit
 from netrake.errors import JobError, Stopped, UsageError
 from netrake.fetch.exchange import Request
 from netrake.job import summary, tracking

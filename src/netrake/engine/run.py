@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from math import inf
 
 from netrake.engine.coordinator import Coordinator
-from netrake.engine.memory import SiteMemory
 from netrake.engine.notes import closing_notes, opening_notes
-from netrake.engine.opening import OpenJob
+from netrake.engine.sending.memory import SiteMemory
+from netrake.engine.shared.open_job import OpenJob
 from netrake.engine.steering import Steering
 from netrake.job import summary, tracking
 from netrake.job.addresses import State

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from copy import copy
 
-from netrake.engine.opening import OpenJob
 from netrake.engine.progress import Progress
+from netrake.engine.shared.open_job import OpenJob
 from netrake.errors import NetrakeError
 from netrake.job.control import Report, take_exclusions, write_report
 from netrake.job.summary import Summary

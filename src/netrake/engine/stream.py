@@ -1,21 +1,18 @@
-"""A run as its callers want it: awaited or streamed, and through one wrapper, blocking."""
+"""A run as its callers want it: awaited or streamed."""
 
 import asyncio
-import sys
 import threading
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
-from concurrent import futures
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
-from contextvars import ContextVar
 from math import inf
 from typing import TypeVar
 
-from netrake.engine.loop import new_loop
-from netrake.engine.memory import SiteMemory
-from netrake.engine.opening import OpenJob
+from netrake.engine.blocking import GIVEN_UP
 from netrake.engine.progress import Progress
 from netrake.engine.run import Run
+from netrake.engine.sending.memory import SiteMemory
+from netrake.engine.shared.open_job import OpenJob
 from netrake.job.addresses import State
 from netrake.job.database import fact
 from netrake.job.records import input_lines, page_lines
@@ -24,10 +21,8 @@ from netrake.job.summary import Summary
 BATCH = 200
 MOST_AHEAD = 1000  # pages fetched beyond those that the caller has taken
 REPORT_EVERY = 0.2
-LOOK_EVERY = 0.1
 T = TypeVar("T")
 Watcher = Callable[[Progress], object]
-_GIVEN_UP: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
 
 
 class _Reports:
@@ -52,7 +47,7 @@ async def opened(opening: AbstractContextManager[OpenJob]) -> AsyncIterator[Open
     given_up = threading.Event()
 
     def enter() -> OpenJob:
-        _GIVEN_UP.set(given_up)
+        GIVEN_UP.set(given_up)
         return stack.enter_context(opening)
 
     with ExitStack() as stack:
@@ -138,53 +133,3 @@ async def _outlasted(task: asyncio.Task[T]) -> T:
     if cancelled:
         raise cancelled
     return task.result()
-
-
-def completed(work: Awaitable[T]) -> T:
-    """The result of `work`, for a caller that cannot await it."""
-
-    async def once() -> AsyncGenerator[tuple[T], None]:
-        yield (await work,)  # None alone would mean the end
-
-    ((result,),) = blocking(once())
-    return result
-
-
-def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
-    """Run on a loop in another thread, so that it works in a notebook and goes on while the caller is busy."""
-    loop = new_loop()
-    thread = threading.Thread(target=loop.run_forever, name="netrake", daemon=True)
-    thread.start()
-    pulling: list[asyncio.Task[T | None]] = []
-
-    async def pull() -> T | None:
-        pulling[:] = [asyncio.ensure_future(anext(source, None))]
-        return await pulling[0]
-
-    async def close() -> None:
-        if pulling and not pulling[0].done():  # Ctrl-C came while we waited
-            pulling[0].cancel()
-            await asyncio.wait(pulling)
-        await source.aclose()
-        await loop.shutdown_default_executor()
-
-    try:
-        while (item := _awaited(asyncio.run_coroutine_threadsafe(pull(), loop))) is not None:
-            yield item
-    finally:
-        if not sys.is_finalizing():  # by then the thread no longer runs, and the job is as safe as after a kill
-            try:
-                asyncio.run_coroutine_threadsafe(close(), loop).result()
-            finally:
-                loop.call_soon_threadsafe(loop.stop)
-                thread.join()
-                loop.close()
-
-
-def _awaited(future: futures.Future[T]) -> T:
-    """No cancellation reaches a thread, so one that opens a job and waits for the window looks for it here."""
-    given_up = _GIVEN_UP.get()
-    while not futures.wait([future], LOOK_EVERY).done:
-        if given_up and given_up.is_set():
-            raise asyncio.CancelledError
-    return future.result()

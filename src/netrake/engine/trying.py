@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from netrake.engine.shelf import book_of
+from netrake.engine.opening.shelf import book_of
 from netrake.errors import NetrakeError, NothingRead, UsageError
 from netrake.fetch import heads
 from netrake.fetch.exchange import Head

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from netrake.engine.guests import open_as_guest
-from netrake.engine.memory import SiteMemory
+from netrake.engine.opening.guests import open_as_guest
 from netrake.engine.run import Run
+from netrake.engine.sending.memory import SiteMemory
 from netrake.engine.stream import to_the_end
 from netrake.errors import JobError, UsageError
 from netrake.job.folder import Folder

@@ -13,10 +13,10 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from netrake.engine.guests import imposed_on_guests
-from netrake.engine.memory import SiteMemory
+from netrake.engine.opening.guests import imposed_on_guests
+from netrake.engine.opening.shelf import shelf_for
 from netrake.engine.progress import Progress
-from netrake.engine.shelf import shelf_for
+from netrake.engine.sending.memory import SiteMemory
 from netrake.errors import NetrakeError, UsageError
 from netrake.mcp.background import Background
 from netrake.mcp.cap import Json

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, NotRequired, TypedDict
 import msgspec
 from msgspec import Meta, Struct
 
-from netrake.engine.memory import SiteMemory
+from netrake.engine.sending.memory import SiteMemory
 from netrake.engine.stream import Watcher
 from netrake.mcp.background import Background
 from netrake.mcp.cap import Json, clipped

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+from netrake.settings import Settings
+
 NO_SCREEN = (
     "there is no screen to show the page on: sign in with your own browser, "
     "export its cookies as cookies.txt, and give that file with --cookies FILE"
@@ -36,6 +38,10 @@ def why_no_browser(path: str | None) -> str | None:
             else "no Chromium or Chrome was found: install one, or run playwright install chromium"
         )
     return "; ".join(missing) or None
+
+
+def why_not_drawn(settings: Settings) -> str | None:
+    return "--browser is no" if settings.browser == "no" else why_no_browser(settings.browser_path)
 
 
 def why_no_window(path: str | None) -> str | None:

@@ -85,6 +85,7 @@ export function Dialog({ title, close, wide, children }) {
     const [element, opener] = [dialog.current, document.activeElement];
     element.showModal();
     return () => {
+      if (!element.open) return; // the browser closed it and gave the focus back, which may have moved on since
       element.close();
       opener?.focus();
     };

@@ -1,0 +1,1 @@
+"""Visits on the machines of a Ray cluster."""

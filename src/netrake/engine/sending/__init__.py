@@ -1,0 +1,1 @@
+"""Whether and when an address is asked for."""

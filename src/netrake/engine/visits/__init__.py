@@ -1,0 +1,1 @@
+"""One exchange and the reading of its answer, in this process or in workers."""
