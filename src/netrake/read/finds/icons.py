@@ -15,6 +15,8 @@ _PARTS = frozenset(
     radio handle smiley emoji emoticon shadow border corner gradient separator divider control ui
     close next prev toggle search""".split()
 )
+# Only as a file's whole name: a folder or class called "info" holds pictures too.
+_NOTICES = frozenset("error warning info success notify notice alert help".split())
 _PICTURES = frozenset("hero banner masthead jumbotron cover slide gallery photo picture wallpaper poster".split())
 _NEAR = 1000  # characters of a rule that are read on each side of the address
 
@@ -24,7 +26,10 @@ _SIDE = re.compile(r"(?<![\w-])(?:width|height|background-size)\s*+:\s*+(\d*\.?\
 _SMALL, _LARGE, _EM = 64, 200, 16  # pixels
 # A strip that is repeated along one side, or a sprite that is shifted to show one of its parts.
 _PIECE = re.compile(r"repeat-[xy]|background(?:-position)?\s*+:(?:[^;]*?\s)?-\d++px")
-_BESIDE_TEXT = re.compile(r"padding-(?:left|right)|text-indent")
+# Room on one side of the text. Of four paddings, the second and fourth are the sides.
+_BESIDE_TEXT = re.compile(
+    r"padding-(?:left|right|inline-)|text-indent|padding\s*+:\s*+[\w.]++ ([\w.]++) [\w.]++ (?!\1(?![\w.]))[\d.]"
+)
 _CONTROL = re.compile(r"(?:^|[\s>+~,])(?:a|li|button|input|select|label|th|span)(?![\w-])[^\s>+~]*+\s*+$|:hover|:focus")
 
 
@@ -45,7 +50,7 @@ def is_icon_in(css: str, start: int, end: int, reference: str) -> bool | None:
     if _FILLS.search(rule) or min(sides, default=0) >= _LARGE:
         return False
     own = named | _words(selector.rstrip().rpartition(" ")[2])
-    if not _PARTS.isdisjoint(own):
+    if not _PARTS.isdisjoint(own) or path.rpartition("/")[2].partition(".")[0].lower() in _NOTICES:
         return True
     if not _PICTURES.isdisjoint(own):
         return False
