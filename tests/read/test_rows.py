@@ -169,3 +169,9 @@ def test_no_markup_makes_induction_raise(repeated, before):
     page = "".join(before) + "".join(f"{''.join(repeated)}{n}".replace("word", f"w{n}") for n in range(6))
     for record in induce_rows(Document(page, "https://shop.example/")):
         assert all(name and value.value for name, value in record.fields.items())
+
+
+def test_the_way_up_is_no_row_of_a_directory_listing():
+    names = ["Parent Directory", "a.txt", "b.txt", "c.txt"]
+    rows = "".join(f"<tr><td><a href='/{n}'>{name}</a><td>{n}K" for n, name in enumerate(names))
+    assert [row["name"] for row in rows_of(f"<table><tr><th>Name<th>Size{rows}</table>")] == names[1:]

@@ -13,11 +13,20 @@ from netrake.read.rows.records import named_rows
 from netrake.read.rows.tables import read_table
 from netrake.read.values import Record, Value
 
+_WAYS_UP = ("parent directory", "parent directory/", "../", "..")
+
 
 def induce_rows(document: Document) -> list[Record]:
     """One record for each row of the page's main listing; none if it has no listing."""
     rows = read_lines(document) or _repeated(document)
-    return [Record("row", {name: Value(value, "induced") for name, value in row.items()}) for row in rows if row]
+    return [
+        Record("row", {name: Value(value, "induced") for name, value in row.items()}) for row in rows if _is_entry(row)
+    ]
+
+
+def _is_entry(row: dict[str, str]) -> bool:
+    """A web server's directory listing begins with the way up, which is nothing in that folder."""
+    return bool(row) and not ("name_url" in row and row.get("name", "").lower() in _WAYS_UP)
 
 
 def _repeated(document: Document) -> list[dict[str, str]]:
