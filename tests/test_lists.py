@@ -218,3 +218,17 @@ def test_an_export_whose_headers_were_capitalised_keeps_its_roots(read):
 def test_a_huge_cell_is_named_as_the_cause(read):
     with pytest.raises(UsageError, match="a cell is too long"):
         read(f"url,page\n{A}," + "x" * 17_000_000)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'\n<?xml version="1.0"?><urlset><url><loc>{A}?x=1&amp;y=2,3</loc></url><url><loc>{B}</loc></url></urlset>',
+        f"<rss><item><link>{A}?x=1&amp;y=2,3</link></item><item><link>{B}</link></item></rss>",
+        f"""<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><p><DT><H3>Bar</H3><DL><p><DT><A HREF="{A}?x=1&amp;y=2,3">{A}</A>
+        <DT><A HREF="javascript:go()">Go</A><DT><A HREF="place:sort=8">Most</A></DL>
+        <DT><A HREF="{B}">example.org</A>""",
+    ],
+)
+def test_a_saved_sitemap_a_feed_and_a_browser_s_bookmarks_are_lists(read, content):
+    assert addresses(read(content)) == [f"{A}?x=1&y=2,3", B]

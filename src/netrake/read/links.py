@@ -75,7 +75,8 @@ def _resolve_each(hrefs: list[str], document: Document) -> dict[str, str]:
     if not resolved:
         return resolved
     base, local = document.base, document.url.startswith("file:")
-    origin, folder = origin_of(base) + "/", base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
+    origin = base and origin_of(base) + "/"  # a page with no address of its own still has its absolute links
+    folder = base[: base.partition("?")[0].partition("#")[0].rfind("/") + 1]
     for href in resolved:
         if href and not href.startswith(_NO_PAGE):
             # Giving the cache no more of the base than matters lets a site's menus be resolved once.

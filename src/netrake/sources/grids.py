@@ -17,6 +17,7 @@ import msgspec
 from netrake.errors import UsageError
 from netrake.extras import require_pyarrow
 from netrake.read.plain import read_lines
+from netrake.sources.sitemaps import LARGEST, looks_like_sitemap, read_sitemap
 from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_address, is_comment
 
 SAMPLE = 1000  # rows that decide how a list is read
@@ -27,6 +28,7 @@ _LONGEST_CELL = 1 << 24
 _TOO_LONG = "a cell is too long to read, at over 16 million characters. Remove that column."
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(r"<(?:!doctype|html|\?xml|urlset)|\{\\rtf|%PDF-", re.IGNORECASE)
+_BOOKMARKS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<!doctype netscape-bookmark-file", re.IGNORECASE)
 _STATED_SEPARATOR = re.compile(r'"?sep=([^"\r\n ])"?[,;\t]*\s*', re.IGNORECASE)
 _NO_LINKS: Mapping[int, str] = {}
 
@@ -62,6 +64,10 @@ def grids_in(path: Path, name: str) -> Iterator[Grid]:
     elif start.startswith(b"PAR1"):
         require_pyarrow()
         yield Grid(partial(_filled, _parquet_rows, path, name))
+    elif looks_like_sitemap(start):
+        yield Grid(partial(iter, _sitemap_rows(_whole(path, name))), is_text=True)
+    elif _BOOKMARKS.match(start):
+        yield Grid(partial(iter, _bookmark_rows(_whole(path, name), name)))
     else:
         yield _text_grid(path, name, start)
 
@@ -101,7 +107,10 @@ def _text_grid(path: Path, name: str, start: bytes) -> Grid:
     if not lines:
         raise UsageError(f"{name} is empty. Give a list with one address on each line.")
     if _MARKUP.match(lines[0].lstrip()):
-        raise UsageError(f"{name} is a document, not a list. Save its addresses as text, CSV or xlsx.")
+        raise UsageError(
+            f"{name} is a document, not a list. Save its addresses as text, CSV or xlsx. "
+            "To visit a web page's links, name it as a source with --external follow."
+        )
     if _record(lines[0]):
         keys = list(dict.fromkeys(key for line in lines for key in _record(line)))
         return Grid(partial(_filled, _json_rows, path, keys))
@@ -193,6 +202,30 @@ def _json_rows(path: Path, keys: list[str]) -> Iterator[Row]:
             yield Row(number, [_text(record.get(key)) for key in keys])
         elif line.strip():
             yield Row(number, [f"# {line.strip()}"])  # a line that breaks off is left out like a comment
+
+
+def _whole(path: Path, name: str) -> bytes:
+    with _reading(name):
+        if path.stat().st_size > LARGEST:
+            raise UsageError(f"{name} has over {LARGEST >> 20} MiB. Split it, or save its addresses as text or CSV.")
+        return path.read_bytes()
+
+
+def _sitemap_rows(body: bytes) -> list[Row]:
+    found = read_sitemap(body, allow_text=False)
+    return [Row(number, [url]) for number, url in enumerate(found.pages + found.sitemaps if found else (), 1)]
+
+
+def _bookmark_rows(body: bytes, name: str) -> list[Row]:
+    """Of the file that every browser exports. Bookmarks of scripts and of the browser's own pages are no addresses."""
+    from netrake.read.document import Document, TooManyTags
+    from netrake.read.links import read_links
+
+    with _reading(name, TooManyTags):
+        links, _ = read_links(Document(body))
+    named = enumerate(zip(links.urls, links.texts, strict=True), 1)
+    # A bookmark with no name shows its address, which would make a second column of addresses.
+    return [Row(0, ["url", "name"]), *(Row(n, [url, "" if is_address(text) else text]) for n, (url, text) in named)]
 
 
 def _parquet_rows(path: Path, name: str) -> Iterator[Row]:
