@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 '''
 # Where Python may give more than a flag can.
 WIDER = {
-    "header": "str | Iterable[str] | Mapping[str, str]",
+    **dict.fromkeys(("header", "field", "resolve"), "str | Iterable[str] | Mapping[str, str]"),
     "fields": "Fields | Mapping[str, Any] | str | PathLike[str] | Literal[False]",
     "columns": "str | list[str] | tuple[str, ...]",
 }

@@ -257,3 +257,16 @@ def test_what_a_site_says_cannot_steer_the_terminal():
 def test_help_gives_each_summary_whole(group):
     listed = command(*group, "--help").stdout.partition("Commands:")[2]
     assert listed and "..." not in listed
+
+
+def test_an_address_with_no_command_is_told_the_commands():
+    done = command("example.com/blog/")
+    assert done.returncode == 2
+    assert "crawl, download or extract" in done.stderr
+
+
+def test_stop_says_when_there_was_nothing_to_stop(tmp_path):
+    (tmp_path / "a.html").write_text(page("A"))
+    crawled(tmp_path / "job", tmp_path / "a.html")
+    done = command("stop", "job", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "job was not running.\n")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -257,3 +258,47 @@ def test_a_part_of_a_table_is_read_without_the_rest(tmp_path):
         db.execute("UPDATE pages SET record = 'unreadable' WHERE seq = 3")
     assert [first, next(job.rows_after(cursor))[1]] == whole[:2]
     assert next(job.rows_after(cursor, columns="title,meta.late"))[1] == {"title": "A", "meta.late": "yes"}
+
+
+def test_an_address_is_not_taken_for_a_page_s_html():
+    for call in (lambda: netrake.extract("https://example.com/"), lambda: netrake.learn(["http://a.test"], {"a": "a"})):
+        with pytest.raises(netrake.UsageError, match="not its address"):
+            call()
+
+
+def test_an_empty_cell_among_the_sources_names_no_flag():
+    with pytest.raises(netrake.UsageError, match=r"^A source is an address or a path, not nan"):
+        netrake.extract_many([float("nan")])
+
+
+def test_selectors_may_be_given_as_a_dict(site):
+    field = {"next": "a@href"}
+    assert netrake.extract(page("Home", "/a"), site.url(), field=field).fields == {"next": site.url("/a")}
+    assert netrake.extract_many(site.url(), field=field, delay=0)[0].fields == {"next": site.url("/a")}
+    with pytest.raises(netrake.UsageError, match="use field="):
+        netrake.extract("", fields=field)
+
+
+def test_a_job_can_stop_following_other_sites(site, tmp_path):
+    job = crawled(tmp_path, site.url(), external="Follow", external_hops=2, external_depth=1, external_only="a.test")
+    assert job.resume(external="ignore").run().status.state == "done"
+    with pytest.raises(netrake.UsageError, match="need --external follow"):
+        job.resume(external="ignore", external_hops=2).run()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "way_out"),
+    [
+        ("map.xml", "<urlset><url><loc>https://example.com/</loc></url></urlset>", "use --from"),
+        ("saved.mhtml", "From: <Saved by Blink>", "Save the page as HTML"),
+        ("pipe", None, "is a pipe"),
+    ],
+)
+def test_a_local_source_that_is_no_page_is_refused(tmp_path, name, content, way_out):
+    (tmp_path / name).write_text(content) if content else os.mkfifo(tmp_path / name)
+    with pytest.raises(netrake.UsageError, match=way_out):
+        netrake.extract_many(tmp_path / name)
+
+
+def test_a_page_with_no_address_has_its_absolute_links():
+    assert netrake.extract(page("A", "https://example.com/", "/relative", "mailto:a@example.com")).links == 1

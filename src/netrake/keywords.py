@@ -17,7 +17,7 @@ class _Reading(TypedDict, total=False):
     """Add the repeated rows of a listing, thread or table, as records."""
     fields: Fields | Mapping[str, Any] | str | PathLike[str] | Literal[False] | None
     """Add your own fields, from a fields file."""
-    field: str | Iterable[str] | None
+    field: str | Iterable[str] | Mapping[str, str] | None
     """Add one field, such as price=.price."""
     markdown: bool | None
     """Add each page's main text, as Markdown."""
@@ -67,7 +67,7 @@ class _Fetching(TypedDict, total=False):
     """Also trust the certificate issuers in this PEM file."""
     insecure: bool | None
     """Accept certificates that cannot be trusted."""
-    resolve: str | Iterable[str] | None
+    resolve: str | Iterable[str] | Mapping[str, str] | None
     """Connect to this IP address for this name."""
     allow_private: bool | None
     """Let links and redirects lead to loopback, private and link-local addresses."""

@@ -1,18 +1,22 @@
 """`extract` and `learn`: the Python face of reading, for pages that the caller already has."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from netrake.errors import UsageError
 from netrake.page import Page
 from netrake.read.document import Document, TooManyTags
-from netrake.read.fields import Fields, load_fields
+from netrake.read.fields import Fields, load_fields, quick_fields
 from netrake.read.links import count_links
 from netrake.read.page import Wanted, read_page
 from netrake.read.references import is_plain
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.scope.address import parse_typed
+from netrake.settings import checked
+
+_ADDRESS = re.compile(r"https?://[^\s<>]++\s*+", re.IGNORECASE)
 
 
 def extract(
@@ -23,10 +27,12 @@ def extract(
     induce: bool = False,
     markdown: bool = False,
     fields: Fields | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    field: str | Iterable[str] | Mapping[str, str] | None = None,
     respect_tdm: bool = False,
 ) -> Page:
     """Read one page's HTML. Nothing is fetched; `url` is what relative addresses are resolved against."""
-    wanted = Wanted(records, induce, None if fields is None else load_fields(fields), markdown)
+    own = None if fields is None else load_fields(fields)
+    wanted = Wanted(records, induce, quick_fields(checked({"field": field})["field"], own) if field else own, markdown)
     try:
         document = _document(body, url)
     except TooManyTags as error:
@@ -51,6 +57,8 @@ def learn(pages: Iterable[bytes | str], want: Mapping[str, str]) -> Fields:
 def _document(body: bytes | str, url: str | None) -> Document:
     if not isinstance(body, bytes | str):
         raise UsageError(f"A page is bytes or str, not {type(body).__name__}. For a file, pass its read_bytes().")
+    if isinstance(body, str) and not url and _ADDRESS.fullmatch(body):
+        raise UsageError("Pass the page's HTML, not its address. To fetch pages, use netrake.extract_many or crawl.")
     if isinstance(body, str) and not body.isascii():
         body = body.encode(errors="replace").decode()  # a lone surrogate could not be written as JSON
     is_ready = not url or url.startswith("file:") or (url[0] != "/" and is_plain(url))

@@ -303,6 +303,7 @@ def _key_of(setting: Setting, item: str) -> str:
 
 UNITS = {"SECONDS": {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}, "BYTES": {"kb": 1e3, "mb": 1e6, "gb": 1e9}}
 _EXPECTED = {"N": "a whole number", "SECONDS": "seconds, such as 0.5, 30 or 10m", "BYTES": "a size, such as 50MB"}
+_JOINED_BY = {"header": ": ", "field": "=", "resolve": "="}  # Python may give these as a dict
 
 
 def _convert(setting: Setting, value: Any) -> Any:
@@ -311,8 +312,8 @@ def _convert(setting: Setting, value: Any) -> Any:
 
         return None if value is False else load_fields(value).to_dict()
     if setting.repeatable:
-        if setting.name == "header" and isinstance(value, Mapping):
-            value = [f"{name}: {text}" for name, text in value.items()]
+        if setting.name in _JOINED_BY and isinstance(value, Mapping):
+            value = [f"{name}{_JOINED_BY[setting.name]}{text}" for name, text in value.items()]
         items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
         texts = [_convert(setting._replace(kind=str), item) for item in items]
         if setting.name in ("engine", "accept"):  # an engine's address may hold commas of its own
@@ -322,6 +323,8 @@ def _convert(setting: Setting, value: Any) -> Any:
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     if setting.name == "columns" and isinstance(plain, list | tuple):
         plain = ",".join(map(str, plain))
+    if isinstance(plain, str) and setting.choices:
+        plain = plain.lower()
     if isinstance(plain, str) and setting.about.value in _EXPECTED:
         amount = re.fullmatch(r"(\d*\.?\d+) ?([a-z]*)", plain.strip().lower())
         factor = amount and {"": 1, **UNITS.get(setting.about.value, {})}.get(amount[2])
@@ -339,6 +342,8 @@ def _convert(setting: Setting, value: Any) -> Any:
         least = re.search(r">(=?) (\d)", str(error))
         wanted += f", {'from' if least[1] else 'above'} {least[2]}" if least else ""
         wanted += f", up to {int(most[1]):,}" if (most := re.search(r"<= (\d+)", str(error))) else ""
+        if setting.name == "sources":  # which no flag names
+            raise UsageError(f"A source is an address or a path, not {value!r}. Leave out empty cells.") from None
         raise UsageError(
             f"{setting.flag} takes {wanted if setting.about.value else 'true or false'}, not {value!r}."
         ) from None

@@ -29,7 +29,14 @@ _FOR_READING = ("records", "induce", "fields", "field", "markdown", "respect_tdm
 _NOT_FOR_RESUME = ("lists", "column", "ignore_case", "output", "mode", "keep_folders", "save_pages")
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not args[0].startswith("-") and any(sign in args[0] for sign in "./"):
+            raise click.UsageError("A source needs a command before it: crawl, download or extract.", ctx)
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, message="netrake %(version)s")
 def netrake() -> None:
     """Point netrake at sites, address lists or folders, and get tables of data and folders of files.
@@ -210,7 +217,9 @@ def stop(job: str) -> None:
     """Stop a job as Ctrl-C would, whichever program runs it."""
     from netrake.jobs import Job
 
+    state = Job(job).status().state
     Job(job).stop()
+    say(f"Stopped {job}. `netrake resume` goes on." if state == "running" else f"{job} was not running.")
 
 
 @netrake.command()

@@ -9,8 +9,10 @@ from netrake.fetch.local import file_url, path_of
 from netrake.scope.address import is_ip, name_of, parse_typed, split, without_credentials
 from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, ending_of
 from netrake.sources import ranges
+from netrake.sources.sitemaps import looks_like_sitemap
 
 _LIST_ENDINGS = ("txt", "csv", "tsv", "xlsx", "xls", "ods", "jsonl", "parquet")
+_WEB_ARCHIVES = ("mht", "mhtml", "webarchive")
 
 
 def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
@@ -25,8 +27,12 @@ def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
     if text and os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         if path.is_dir():
             return file_url(str(path.resolve())).rstrip("/") + "/"
-        if not any_file and may_be_list(text):
+        if not path.is_file():
+            raise UsageError(f"{source} is a pipe or a device. Save the page as a file, or for addresses use --from.")
+        if not any_file and (may_be_list(text) or _is_sitemap(path)):
             raise UsageError(f"{source} is not a page. To read the addresses in it, use --from {source}.")
+        if not any_file and ending in _WEB_ARCHIVES:
+            raise UsageError(f"{source} is a web archive, which netrake cannot read. Save the page as HTML.")
         return file_url(str(path.resolve()))
     if text == "-":
         raise UsageError("To read addresses from stdin, use --from -.")
@@ -51,6 +57,15 @@ def settled(source: str, any_file: bool = True, any_text: bool = False) -> str:
 
 def may_be_list(source: str) -> bool:
     return ending_of(source) in _LIST_ENDINGS
+
+
+def _is_sitemap(path: Path) -> bool:
+    """A saved one, whose pages lie on a site and so in no scope of a local file."""
+    try:
+        with path.open("rb") as file:
+            return path.suffix.lower() in (".xml", ".rss", ".atom") and looks_like_sitemap(file.read(4096))
+    except OSError:
+        return False  # its visit names the cause
 
 
 def spellings(url: str) -> list[str]:

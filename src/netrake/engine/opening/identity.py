@@ -88,9 +88,15 @@ def has_edited_lists(folder: Folder, settings: Settings, command: dict[str, Any]
 
 
 def changed_job(stored: Settings, values: Mapping[str, Any]) -> Settings:
-    """A job's settings with new ones laid over them. A table is chosen for one file, and columns for one table."""
+    """A job's settings with new ones laid over them, less those that served only what was replaced.
+
+    A table is chosen for one file, columns for one table, and hops for --external follow.
+    """
     if values.get("export", stored.export) != stored.export:
         stored = replace(stored, table=None, columns=None)
+    if values.get("external", "follow") != "follow":
+        kept = stored.external_only if values["external"] == "files" and stored.download else ()
+        stored = replace(stored, external_hops=1, external_depth=0, external_only=kept)
     settings = changed(stored, values)
     if "columns" not in values and _table_of(settings) != _table_of(stored):
         return replace(settings, columns=None)

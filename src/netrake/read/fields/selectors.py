@@ -52,7 +52,7 @@ def fault(selector: str, xpath: bool) -> str | None:
         page.xpath(selector) if xpath else page.select(selector)
     except (ValueError, TypeError, re.error) as error:
         if not xpath and re.search(r"::(text|attr)", bare):
-            return 'leave out ::text or ::attr(), and use take = "text" or take = "@NAME"'
+            return 'leave out ::text, and for ::attr(NAME) write @NAME (in a fields file, take = "@NAME")'
         return " ".join(str(error).removeprefix(f'invalid CSS selector "{selector}": ').split())
     return _unknown_name(page, bare) if xpath else None
 

@@ -58,6 +58,8 @@ def load_fields(given: str | os.PathLike[str] | Mapping[str, Any] | Fields) -> F
     if isinstance(given, Fields):
         return _checked(given)
     if isinstance(given, Mapping):
+        if given and given.keys().isdisjoint(Fields.__struct_fields__) and set(map(type, given.values())) == {str}:
+            raise UsageError("fields takes a dict shaped like a fields file; for names and selectors, use field=")
         return _checked(_from_table(given))
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"fields are a file's path, a dict or what learn gave, not {type(given).__name__}")
