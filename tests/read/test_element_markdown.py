@@ -82,3 +82,7 @@ def test_untidy_markup_gives_tidy_markdown(html, expected):
 
 def test_text_that_looks_like_markup_stays_text():
     assert markdown("<p><b>&lt;br&gt;</b> &lt;script&gt; *a*</p>") == r"**\<br>** \<script> \*a\*"
+
+
+def test_a_raised_number_stays_apart_from_its_base():
+    assert markdown("10<sup>6</sup>, 2<sup>-n</sup>, the 1<sup>st</sup>") == "10⁶, 2⁻ⁿ, the 1st"

@@ -196,3 +196,8 @@ def test_a_fields_file_past_a_limit_is_refused(tmp_path, text, cause):
     (tmp_path / "fields.toml").write_text(text)
     with pytest.raises(UsageError, match=cause):
         load_fields(tmp_path / "fields.toml")
+
+
+def test_a_meta_tag_s_text_is_its_content():
+    document = Document("<meta itemprop=price content=9.90>")
+    assert read_fields(document, quick_fields(["price=[itemprop=price]"]))[0] == {"price": "9.90"}

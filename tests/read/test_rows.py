@@ -175,3 +175,26 @@ def test_the_way_up_is_no_row_of_a_directory_listing():
     names = ["Parent Directory", "a.txt", "b.txt", "c.txt"]
     rows = "".join(f"<tr><td><a href='/{n}'>{name}</a><td>{n}K" for n, name in enumerate(names))
     assert [row["name"] for row in rows_of(f"<table><tr><th>Name<th>Size{rows}</table>")] == names[1:]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("$19<sup>99</sup>", "$19.99"),
+        ("$19<sup>.99</sup>", "$19.99"),
+        ("1.299<span class=price-cents>90</span> €", "1.299,90 €"),
+        ("$19<sup>1</sup>", "$19¹"),
+        ("3×10<sup>-6</sup> m<sup>2</sup>", "3×10⁻⁶ m²"),
+        ("1<sup>st</sup>", "1st"),
+        ("<img src=tick.png alt=Yes>", "Yes"),
+        ("<img src=flag.png>", "https://shop.example/flag.png"),
+    ],
+)
+def test_a_cell_reads_as_it_is_shown(cell, value):
+    rows = "".join(f"<tr><td>Stove {n}<td>{cell}" for n in range(4))
+    assert rows_of(f"<table><tr><th>Name<th>Value{rows}</table>")[0] == {"name": "Stove 0", "value": value}
+
+
+def test_a_card_s_raised_cents_are_no_hundreds():
+    cards = "".join(card(n, f"<div class=rent>${n}9<sup>90</sup></div>") for n in range(1, 7))
+    assert "$19.90" in rows_of(cards)[0].values()

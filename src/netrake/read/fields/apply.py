@@ -83,7 +83,7 @@ def _take(document: Document, part: Match, take: str) -> str | None:
     if isinstance(part, str):
         return None if take.startswith("@") else squash(part)
     if take == "text":
-        return text_of(part)
+        return attribute_of(part, "content", document) if part.tag == "meta" else text_of(part)
     if take == "html":
         return part.html
     if take == "markdown":

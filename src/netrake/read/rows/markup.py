@@ -1,13 +1,15 @@
 """Small facts about markup that finding rows and reading them both need."""
 
 import re
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from netrake.read.document import Document, squash
 from netrake.read.fields.content import text_of
+from netrake.read.raised import raised, with_cents
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # These begin a row whose other parts are the siblings that follow.
@@ -46,7 +48,17 @@ def child_elements(element: Node) -> list[Element]:
 
 def shown_text(element: Element) -> str:
     """The text as it reads: a bold syllable or a raised decimal does not split its word."""
-    return text_of(element) if element.select_one(_BREAKS_TEXT) else squash(element.text)
+    if element.select_one("*") is None:
+        return squash(element.text)
+    text = text_of(element) if element.select_one(_BREAKS_TEXT) else squash(element.text)
+    if len(text) < 40 and PRICE.search(text) and (price := with_cents(text, element)) != text:
+        return price
+    if element.select_one("sup") is None:
+        return text
+    element = copy(element)
+    for sup in element.select("sup"):
+        sup.replace_with(Text(raised(sup.text)))
+    return shown_text(element)
 
 
 def link_address(link: Element | None, document: Document) -> str | None:

@@ -2,7 +2,8 @@
 
 from turbohtml import Element
 
-from netrake.read.document import Document
+from netrake.read.document import Document, squash
+from netrake.read.fields.content import image_address
 from netrake.read.rows.markup import child_elements, link_address, shown_text
 from netrake.read.rows.names import slug, unique
 
@@ -43,12 +44,20 @@ def read_table(rows: list[Element], headers: list[str], document: Document) -> l
             if cell is cells.get(index - 1):
                 continue
             name = headers[index] if index < len(headers) else f"column_{index + 1}"
-            if text := shown_text(cell):
+            if text := shown_text(cell) or _pictured(cell, document):
                 record[name] = text
             if address := link_address(cell.select_one("a[href]"), document):
                 record[unique(f"{name}_url", headers)] = address
         records.append(record)
     return records
+
+
+def _pictured(cell: Element, document: Document) -> str | None:
+    """What a cell with only a picture says, such as a tick or a flag: its words, or else its address."""
+    image = cell.select_one("img")
+    if image is None:
+        return None
+    return squash(image.attr("alt") or image.attr("title") or "") or image_address(image, document)
 
 
 def _is_header(line: Element) -> bool:

@@ -14,6 +14,7 @@ from typing import cast
 from turbohtml import Element, Markdown, NodeFilter, NodeIterator, Text
 
 from netrake.read.document import Document
+from netrake.read.raised import raised
 from netrake.read.text.tables import fill_spans, open_layout_tables
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -79,6 +80,8 @@ def render(root: Element, document: Document) -> str:
             element.extract()
     for table in root.select("table"):
         fill_spans(table)
+    for sup in root.select("sup:not(:has(*))"):
+        sup.replace_with(Text(raised(sup.text)))
     for link in root.select("a"):
         _mend_link(link, document)
     return _close_gaps(root.to_markdown(_STYLE))

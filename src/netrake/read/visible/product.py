@@ -9,6 +9,7 @@ from turbohtml import Element
 from netrake.read.document import squash
 from netrake.read.patterns import pattern
 from netrake.read.prices import find_currency, normalise_price, shows_currency
+from netrake.read.raised import with_cents
 from netrake.read.regions import names_of
 from netrake.read.stock import stock_state
 from netrake.read.values import Value
@@ -80,7 +81,7 @@ def _price(page: Page, marked: list[Element]) -> dict[str, Value]:
     for element in chain(marked, filter(None, shown)):
         if len(text := element.text) > 1000 or not _DIGIT.search(text) or element.select_one(_HIDDEN):
             continue
-        around = text = _amount_text(element)
+        around = text = with_cents(shown_text(element), element)
         if element.parent and not any(map(str.isalpha, text)) and not shows_currency(text):
             around = squash(element.parent.text[:200])
         if len(around) > 40 or not shows_currency(around) or _OTHER_AMOUNT.search(text):
@@ -101,15 +102,6 @@ def _with_signs(lines: list[Line], at: int) -> str:
     before = lines[at - 1][0][-1:] if at else ""
     after = lines[at + 1][0] if at + 1 < len(lines) else ""
     return f"{before}{lines[at][0]} {after if len(after) <= 3 else ''}"
-
-
-def _amount_text(element: Element) -> str:
-    """Cents are often raised with no mark before them, as in `19<sup>90</sup>`."""
-    text = shown_text(element)
-    cents = element.select_one("sup, [class*=cents i], [class*=fraction i], [class*=decimal i]")
-    if cents and len(digits := cents.text.strip()) == 2 and digits.isdecimal():
-        return re.sub(rf"(?<=\d) ?{digits}(?=\D*$)", f".{digits}", text)
-    return text
 
 
 def _is_other_price(page: Page, element: Element) -> bool:
