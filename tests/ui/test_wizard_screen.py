@@ -137,3 +137,13 @@ def test_a_lost_sign_in_says_what_to_do_and_goes_on_with_new_cookies(tab, app, t
     tab.get_by_label("Upload cookies.txt and resume").set_input_files(tmp_path / "new.txt")
     has_state(tab, "Done")
     expect(column(tab, "title")).to_have_count(7)
+
+
+def test_ticks_for_data_do_not_act_on_a_download(tab, app):
+    paste(tab, app, "http://yard.example/gallery/")
+    line = tab.get_by_label("The same as a command")
+    tab.get_by_label("Broken links").check()
+    expect(line).to_contain_text("--check-links")
+    tab.get_by_text("Files", exact=True).click()
+    expect(line).to_contain_text("netrake download")
+    expect(line).not_to_contain_text("--check-links")

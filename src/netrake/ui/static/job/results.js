@@ -39,7 +39,7 @@ export function Results({ job, about }) {
     ${job.tables.map((name) => html`<option value=${name}>${NAMES[name] ?? capital(name)}</option>`)}
   </select>`;
   return html`<${Table} job=${job} table=${table} before=${chooser}
-    empty=${EMPTY[table] ?? "Not taken and the journal tell what happened instead."}>
+    empty=${EMPTY[table] ?? "The tabs “Not taken” and “Journal” tell what happened."}>
     ${(shown) => html`<${Exports} job=${job} about=${about} ...${shown} />`}
   <//>`;
 }

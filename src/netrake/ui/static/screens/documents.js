@@ -82,7 +82,7 @@ function Desk({ state, offsets, setOffsets }) {
     set=${(offset) => setOffsets({ ...offsets, [`${name}_offset`]: offset })} />`;
 
   return html`<div class="documents stack">
-    <div class="row apart"><h1>Documents</h1><a class="button quiet" href="#/">Done</a></div>
+    <div class="row apart"><h1>Documents</h1><a class="button" href="#/">Done</a></div>
     <div class="setup">
       <section class="card padded stack" aria-label="What to crawl">
         <${Entry} label="Target" placeholder="Target: an address or a folder" button="Add to crawl"

@@ -22,7 +22,10 @@ const READING = {
   induce: "Rows of listings and tables",
   records: "Declared items, such as products",
   markdown: "Main text",
+  check_links: "Broken links",
 };
+// A download does not show those ticks, so they must not act on it.
+const UNREAD = Object.fromEntries(Object.keys(READING).map((name) => [name, undefined]));
 
 const Question = ({ title, children }) => html`<fieldset class="question">
   <legend>${title}</legend>${children}
@@ -52,7 +55,8 @@ function Sources({ values, change, advice }) {
     ${way === "lists" && html`
       <div class="row wraps"><${Upload} set=${add}>Upload a list<//>${chips}</div>
       <small>
-        A text, CSV or Excel file. netrake finds the column of addresses, and gives your other columns back.
+        A text, CSV or Excel file, or your browser's bookmarks. netrake finds the column of addresses, and gives your
+        other columns back.
       </small>
       ${(advice?.list_columns.length > 1 || advice?.problems.lists || values.column) && html`<label class="row">
         Column of addresses
@@ -95,7 +99,7 @@ function Questions({ about, values, change, advice }) {
     <//>`}
     <${Question} title="What do you want from it?">
       <${Choices} name="want" options=${WANTS} value=${Boolean(values.download)}
-        set=${(download) => change({ download })} />
+        set=${(download) => change({ download, ...(download && UNREAD) })} />
       ${!values.download && html`<div class="row wraps ticks">
         ${Object.entries(READING).map(([name, text]) => html`<${Tick} checked=${values[name]} set=${flag(name)}>
           ${text}
@@ -103,6 +107,7 @@ function Questions({ about, values, change, advice }) {
       </div>
       <small>
         Titles, meta tags, prices and dates always come. You can click your own columns together afterwards.
+        ${values.check_links && " Broken links will be under “Not taken”."}
       </small>`}
     <//>
     ${advice.wishes.length > 0 && html`<${Question}
