@@ -75,7 +75,7 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
     'http://example.com/~ann?a=1&b=2'
     """
     if url.startswith("file:"):
-        return quote(unquote_to_bytes(url.partition("?")[0]), ":/")
+        return normal_path(unquote_to_bytes(url.partition("?")[0]))
     if "#" in url:
         address, _, route = url.partition("#")
         return f"{normal_form(address, ignore_case)}#{route.lower() if ignore_case else route}"
@@ -91,6 +91,11 @@ def normal_form(url: str, ignore_case: bool = False) -> str:
         pairs.sort(key=lambda pair: pair.partition("=")[0])  # stable: one name's values keep their order
         query = "&".join(pairs)
     return f"{path}?{query}" if query else path
+
+
+def normal_path(path: bytes) -> str:
+    """A local path as the normal form spells it."""
+    return quote(path, " :/").replace(" ", "%20")  # with nothing else to escape, quote takes a far shorter way
 
 
 def _lower_escapes(found: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netrake.fetch.local import file_url, path_of, spelled
-from netrake.scope.address import normal_form
+from netrake.scope.address import normal_form, normal_path
 
 MOST_AT_ONCE = 1000
 
@@ -48,6 +48,6 @@ def walk_folder(url: str, most_levels: float, leave_out: Path) -> Iterator[Listi
         key = normal_form(url)
         for start in range(0, len(files), MOST_AT_ONCE):
             some = files[start : start + MOST_AT_ONCE]
-            names = spelled("/".join([entry.name for entry in some]))  # one call for all is several times quicker
-            keys = normal_form("file:" + names).removeprefix("file:").split("/")
+            joined = "/".join([entry.name for entry in some])  # one call for all is several times quicker
+            names, keys = spelled(joined), normal_path(joined.encode(errors="surrogateescape")).split("/")
             yield Listing(url, level, some, [url + name for name in names.split("/")], [key + name for name in keys])
