@@ -216,6 +216,30 @@ def test_a_broken_answer_fails_with_its_cause_after_one_request(answer, code, re
     assert len(str(failed).encode()) < 150 and site.asked("/") == 1 and time.monotonic() - began < 10
 
 
+def test_a_chunk_that_breaks_while_nobody_reads_cuts_the_answer_off():
+    async def read_late(url):
+        fetcher = HttpFetcher(Connection("netrake/test"))
+        with (
+            closing(await fetcher.open(Request(url, Network.LOOPBACK))) as answer,
+            pytest.raises(FetchFailed) as failed,
+        ):
+            await asyncio.sleep(0.2)
+            await answer.read(100)
+        await fetcher.close()
+        return failed.value
+
+    with Site({"/": Answer("1\r\na\r\nzz\r\n", 200, CHUNKED, drip=0.02, piece=6)}) as site:
+        assert verdict(asyncio.run(read_late(site.url()))) == ("cut_off", True, True)
+
+
+def test_an_answer_that_nobody_asked_for_is_not_taken_for_the_next():
+    stray = "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nstray"
+    twice = Answer("x" * 101 + stray, headers={"Content-Length": 101}, drip=0.02, piece=100)
+    with Site({"/": twice, "/a": "a", "/b": "b"}) as site:
+        results = fetch_all(site.url(), site.url("/a"), site.url("/b"))
+    assert [body for _, body in results] == [b"x" * 101, b"a", b"b"]
+
+
 def test_a_large_page_on_a_slow_line_outlasts_the_timeout():
     assert len(served(Answer("x" * 100_000, drip=0.05, piece=5000), timeout=0.6)[1]) == 100_000
 

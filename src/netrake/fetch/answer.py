@@ -13,6 +13,7 @@ from netrake.fetch.failures import NETWORK_ERRORS, Attempt, failure
 
 BYTES_PER_SECOND = 10_000  # each so many bytes of body earn one more second
 
+_BODY_ERRORS = (*NETWORK_ERRORS, RuntimeError)  # after a broken chunk, aiohttp only closes the connection
 _SMALL_BODY = 32_768  # an unwanted body this small costs less to read than a new connection would
 _SMALL_BODY_SECONDS = 0.2
 
@@ -52,7 +53,7 @@ class Answer:
                 # Time earned by a fast start cannot be spent on a longer silence than the timeout.
                 async with asyncio.timeout_at(min(self._deadline, asyncio.get_running_loop().time() + self._timeout)):
                     piece = await self._content.readany()
-        except NETWORK_ERRORS as error:
+        except _BODY_ERRORS as error:
             raise failure(error, self._attempt, self._timeout, in_body=True) from error
         self._deadline += len(piece) / BYTES_PER_SECOND
         return piece
@@ -80,7 +81,7 @@ class Answer:
     async def discard(self) -> None:
         """Give a small unwanted body a moment to arrive, so that its connection can be used again."""
         if not self._content.is_eof() and 0 < (self.length or 0) <= _SMALL_BODY:
-            with suppress(*NETWORK_ERRORS):
+            with suppress(*_BODY_ERRORS):
                 async with asyncio.timeout(_SMALL_BODY_SECONDS):
                     await self._content.read()
 

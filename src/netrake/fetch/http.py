@@ -57,7 +57,7 @@ class HttpFetcher:
             if attempt.proxy and scheme == "http":
                 target = f"http://{host}{target}"
             async with asyncio.timeout(timeout) as clock:
-                link = await self._pool(request, attempt).connect(origin, [], _TO_CONNECT)
+                link = await _link(self._pool(request, attempt), origin)
                 attempt.connected, network = True, _network_of(link, attempt) if request.opens == ANY_NETWORK else 0
                 message, content = await _exchange(link, request, target, origin)
         except NETWORK_ERRORS as error:
@@ -101,6 +101,13 @@ class HttpFetcher:
                 socket_factory=partial(_guarded_socket, opens),
             )
         return self._pools[opens]
+
+
+async def _link(pool: aiohttp.TCPConnector, origin: aiohttp.ClientRequest) -> Link:
+    """An answer that came unasked on a kept connection would pass for ours, and ours for that of the next request."""
+    while len((link := await pool.connect(origin, [], _TO_CONNECT)).protocol or ()):
+        link.close()
+    return link
 
 
 async def _exchange(
