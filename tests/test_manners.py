@@ -10,6 +10,8 @@ import pytest
 from helpers import crawled, paths, reasons
 from server import Answer, Site, page, redirect
 
+import netrake
+
 THREE = {"/": page("Home", "/a", "/b"), "/a": page("A"), "/b": page("B")}
 CLOSED = "User-agent: *\nDisallow: /a"
 SLACK = 0.005  # some systems' clocks are coarse
@@ -190,8 +192,18 @@ def test_a_very_long_crawl_delay_gives_one_page_and_holds_up_no_run(tmp_path, st
     with Site(THREE | {"/robots.txt": f"User-agent: *\nCrawl-delay: {stated}"}) as site:
         job = crawled(tmp_path, site.url())
         status = job.resume().run().status
-    assert (status.pages, status.queued, status.state, len(site.log)) == (1, 2, "stopped", 2)
-    assert f"left alone for {said}" in journal(job)
+        assert (status.pages, status.queued, status.state, len(site.log)) == (1, 2, "stopped", 2)
+        assert f"left alone for {said}, by its Crawl-delay" in journal(job)
+        assert job.resume(ignore_crawl_delay=True).run().status.pages == 3
+
+
+def test_waiving_the_crawl_delay_waives_no_retry_after(tmp_path):
+    busy = Answer(status=429, headers={"Retry-After": 1800})
+    with Site({"/": busy, "/robots.txt": "User-agent: *\nCrawl-delay: 3600"}) as site:
+        job = crawled(tmp_path, site.url())
+        with pytest.raises(netrake.NothingRead):
+            job.resume(ignore_crawl_delay=True).run()
+    assert site.asked("/") == 1
 
 
 def test_only_failures_that_may_pass_are_retried(tmp_path):

@@ -196,6 +196,7 @@ class Clearance:
 
 
 def long_hold(pace: SitePace, now: float) -> Problem | None:
-    if pace.held_until - now <= LONGEST_HOLD:
+    if (left := pace.held_until - now) <= LONGEST_HOLD:
         return None
-    return Problem("rate_limited", f"it asked to be left alone for {duration(pace.held_until - now)}", True)
+    cause = ", by its Crawl-delay" if left <= pace.long_delay else ""
+    return Problem("rate_limited", f"it asked to be left alone for {duration(left)}{cause}", True)

@@ -58,6 +58,8 @@ class Dispatch:
         self._most_files = limit(settings.max_files)
         self._files_flying = 0
         self._files_waiting: deque[Entry] = deque()
+        if settings.ignore_crawl_delay:
+            self._store.run("DELETE FROM holds WHERE cause = 'Crawl-delay'")
 
     def limit_met(self) -> str:
         if self._store.files >= self._most_files:
@@ -115,7 +117,7 @@ class Dispatch:
 
         self._pace.begin(pace, now)
         if address and pace.long_delay:
-            self._hold(site, pace, now + pace.long_delay, now)
+            self._hold(site, pace, "Crawl-delay", pace.long_delay, now)
         visit = self._visit(entry, origin, purpose, opens)
         self.flights[visit.number] = Flight(entry, visit, pace, now)
         return visit
@@ -165,7 +167,7 @@ class Dispatch:
         if outcome.cookies:
             self._credentials.take_cookies(entry.url, line.site, outcome.cookies)
         if outcome.retry_after and (outcome.location or status in SLOW_DOWN):
-            self._hold(line.site, pace, now + outcome.retry_after, now)
+            self._hold(line.site, pace, "Retry-After", outcome.retry_after, now)
         if status in SLOW_DOWN and problem and problem.retryable:
             if self._pace.slow_down(pace, began, now):
                 wait = duration(self._pace.wait(pace, now))
@@ -210,10 +212,12 @@ class Dispatch:
         address.network = outcome.opened(opens)
         self._settling.outcome(address, visit.purpose, outcome, entry.tries)
 
-    def _hold(self, site: str, pace: SitePace, until: float, now: float) -> None:
+    def _hold(self, site: str, pace: SitePace, cause: str, seconds: float, now: float) -> None:
         """Stored too, so that a resumed job keeps to it."""
-        pace.held_until = max(pace.held_until, min(until, now + LONGEST_STORED_HOLD))
-        self._store.run("INSERT OR REPLACE INTO holds VALUES (?, ?)", (site, time.time() + pace.held_until - now))
+        seconds = min(seconds, LONGEST_STORED_HOLD)
+        pace.held_until = max(pace.held_until, now + seconds)
+        sql = "INSERT INTO holds VALUES (?, ?, ?) ON CONFLICT (site, cause) DO UPDATE SET until = max(until, ?)"
+        self._store.run(sql, (site, cause, until := time.time() + seconds, until))
 
     def _note_failure(self, entry: Entry, address: Address, opens: int) -> None:
         failing = entry.line.failing
