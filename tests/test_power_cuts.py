@@ -63,6 +63,14 @@ def test_files_that_the_user_changed_or_removed_are_left(site, tmp_path):
     assert saved(job)["4.png"] == b"edited since"
 
 
+def test_files_that_the_user_changed_while_the_job_ran_are_left(site, tmp_path):
+    job = downloaded(tmp_path / "job", site.url("/"))
+    edited = {"3.png": BODIES["3.png"][:3001], "4.png": BODIES["4.png"] + b"a tag", "5.png": BODIES["0.png"]}
+    before_the_restart(job, edited | {"2.png": BODIES["2.png"][:4096]})
+    assert resumed(site, job) == ["2.png"]
+    assert saved(job) == BODIES | edited
+
+
 def test_a_job_whose_files_were_all_moved_away_asks_for_none(site, tmp_path):
     job = downloaded(tmp_path / "job", site.url("/"))
     before_the_restart(job, dict.fromkeys(BODIES))

@@ -1,13 +1,14 @@
 """Finding the files that a power cut left unwritten, so that they are taken again.
 
 A system holds what was written in memory for a while, and a file's row may reach the disk before its bytes do. To wait
-for the disk at every file would cost more than taking it. So the last files are held against their digests, and only
-when the machine has started anew since the job was last written.
+for the disk at every file would cost more than taking it. So the last files are looked at, and only when the machine
+has started anew since the job was last written.
 """
 
 import hashlib
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from netrake.job.addresses import State
@@ -19,9 +20,10 @@ from netrake.text import counted
 
 HELD_BACK = 300  # seconds; Linux begins to write a file out after 30, and a slow disk may be far behind
 COARSEST_CLOCK = 2  # seconds, in a FAT file's time
+BLOCK = 4096  # bytes; a system writes a file out in whole multiples of this
 
 # A file that repeats another's bytes has that one's time, so it says nothing of how far back the search has come.
-_NEWEST_FIRST = """SELECT path, sha256 FROM files AS f WHERE sha256 NOT NULL
+_NEWEST_FIRST = """SELECT path, bytes, sha256 FROM files AS f WHERE sha256 NOT NULL
     AND seq = (SELECT min(seq) FROM files WHERE sha256 = f.sha256) ORDER BY seq DESC"""
 
 
@@ -36,7 +38,7 @@ def mend(store: Store, folder: Folder) -> None:
     for digest in digests:
         sql = "SELECT address, path, bytes FROM files WHERE sha256 = ?"
         for number, path, size in store.run(sql, (digest,)).fetchall():
-            if not _is_users(file := folder.path / path, written):
+            if not (file := folder.path / path).is_file() or _is_torn(file, size, digest, written):
                 file.unlink(missing_ok=True)
                 _queue_again(store, number, size)
     if digests:
@@ -48,7 +50,7 @@ def mend(store: Store, folder: Folder) -> None:
 def _unwritten(store: Store, job: Path, written: float) -> Iterator[str]:
     """A power cut can make only the very last files vanish. Any others that are missing, the user took away."""
     vanished: list[str] | None = []
-    for path, digest in store.db.execute(_NEWEST_FIRST):
+    for path, size, digest in store.db.execute(_NEWEST_FIRST):
         file = job / path
         if not file.is_file():
             if vanished is not None:
@@ -58,14 +60,27 @@ def _unwritten(store: Store, job: Path, written: float) -> Iterator[str]:
         elif not _is_users(file, written):
             yield from vanished or ()
             vanished = None
-            with file.open("rb") as content:
-                if hashlib.file_digest(content, "sha256").hexdigest() != digest:
-                    yield digest
+            if _is_torn(file, size, digest, written):
+                yield digest
+
+
+def _is_torn(file: Path, size: int, digest: str, written: float) -> bool:
+    """Whether it lacks whole blocks. A file that differs in any other way was edited, and must not be removed."""
+    if _is_users(file, written):
+        return False
+    if (actual := file.stat().st_size) != size:
+        return actual < size and actual % BLOCK == 0
+    hasher, has_hole = hashlib.sha256(), False
+    with file.open("rb") as content:
+        for block in iter(partial(content.read, BLOCK), b""):
+            hasher.update(block)
+            has_hole = has_hole or block == bytes(len(block))
+    return has_hole and hasher.hexdigest() != digest
 
 
 def _is_users(file: Path, written: float) -> bool:
     """Whether it was changed after the job's last run."""
-    return file.is_file() and file.stat().st_mtime > written + COARSEST_CLOCK
+    return file.stat().st_mtime > written + COARSEST_CLOCK
 
 
 def _queue_again(store: Store, number: int, size: int) -> None:
