@@ -7,6 +7,8 @@ from server import Site, page
 
 import netrake
 from netrake.files.names import name_for
+from netrake.job.database import reading
+from netrake.job.paging import rows_after
 from netrake.scope.kinds import kind_of
 
 
@@ -64,6 +66,16 @@ def test_a_later_page_leads_to_no_other_order(tmp_path):
     assert followed(tmp_path, "/shop/page/2/", orders) == (set(), dict.fromkeys(orders, "trap"))
 
 
+def one_by_one(job):
+    """The names of its records, each from a call of its own."""
+    names, cursor = [], None
+    with reading(job.path / "job.db") as db:
+        while found := next(rows_after(db, cursor, "records", []), None):
+            cursor = found[0]
+            names.append(found[1]["name"])
+    return sorted(names)
+
+
 def test_each_record_of_a_listing_comes_once_in_whatever_orders_it_shows(tmp_path):
     rows = {"": "abb", "?sort=name": "bab", "?sort=price": "bc", "?sort=date": "cd"}
     pages = {
@@ -76,6 +88,7 @@ def test_each_record_of_a_listing_comes_once_in_whatever_orders_it_shows(tmp_pat
         for _ in ("crawl", "update"):
             job = crawled(tmp_path / "job", site.url("/top/"), fields=fields)
             assert sorted(row["name"] for row in job.rows("records")) == list("abbcd")
+            assert one_by_one(job) == list("abbcd")
     assert len(paths(job)) == 4
 
 

@@ -51,7 +51,7 @@ def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Itera
 
 
 def _on_pages(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
-    chosen, repeats = fact(db, "key"), Repeats(db)
+    chosen, repeats = fact(db, "key"), Repeats(db, after)
     sql = f"""SELECT seq, url, json_extract(record, '$.records'), id IN (SELECT address FROM marks)
         FROM pages CROSS JOIN addresses ON id = address WHERE seq > ? AND {NOT_GONE} ORDER BY seq"""
     for seq, url, records, is_checked in db.execute(sql, (after,)):
