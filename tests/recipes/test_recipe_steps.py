@@ -169,7 +169,9 @@ def test_a_pick_that_explodes_is_stopped(pick):
 
 def test_a_step_gives_at_most_ten_thousand_things():
     for count, codes in ((10_000, []), (10_001, ["recipe_error"])):
-        assert search(engine_of(LISTING), answer=as_json({"items": [f"/{n}" for n in range(count)]})).codes == codes
+        run = search(engine_of(LISTING), answer=as_json({"items": [f"/{n}" for n in range(count)]}))
+        assert run.codes == codes
+    assert "over 10,000 things" in run.problems[0].message
 
 
 def test_a_site_s_words_cannot_steer_the_terminal():

@@ -76,7 +76,8 @@ def _read(recipe: Recipe, call: Call, head: Head, scope: Scope) -> StepResult:
     found = [*(each.url for each in result.files), *(each.url for each in result.results), *result.links]
     found += [repr((each.call.step, each.call.values, each.call.url)) for each in result.calls]
     if len(found) > MOST_FOUND:
-        raise TooMuch
+        said = f"it finds over {MOST_FOUND:,} things in one answer; ask for fewer at a time, or narrow its picks"
+        return StepResult(problem=signs.problem(call, "recipe_error", said))
     if not found and not scope.holds(step.empty):
         return StepResult(problem=signs.problem_of_nothing(call, scope.answer))
     if found and _checksum(found) == call.previous:
