@@ -83,6 +83,13 @@ def test_a_field_may_have_the_name_of_any_of_our_columns(tmp_path, table, rows):
     assert [row.get(f"fields.{name}") or row[name] for name in names] == ["Mine"] * len(names)
 
 
+def test_each_of_the_users_fields_has_a_column_however_many_there_are(tmp_path):
+    (tmp_path / "a.html").write_text("<h1>Mine</h1>")
+    fields = {f"f{number}": {"select": "."} for number in range(210)}
+    job = crawled(tmp_path / "job", tmp_path / "a.html", fields={"rows": "h1", "fields": fields})
+    assert list(read_table(job.export(tmp_path / "out.csv").path)[0]) == ["url", "type", *fields]
+
+
 def test_links_carry_what_became_of_their_targets(job):
     statuses = {path: row["status"] for path, row in by_path(job.rows("links")).items()}
     assert statuses == {"/declared": 200, "/shown": 200, "/old": 301, "/gone": 404, "/photo.jpg": "unchecked"}

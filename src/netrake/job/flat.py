@@ -140,20 +140,12 @@ def _field_column(name: str) -> str:
 
 def record_columns(db: sqlite3.Connection) -> list[str]:
     """In the order first met, which is the order of the user's fields and of a listing's own columns."""
-    names = Counter(
-        dict.fromkeys(
-            (
-                "url",
-                "type",
-                *["change"] * bool(rounds(db)),
-                *map(_field_column, fact(db, "reading", {}).get("row_fields", ())),
-            ),
-            1 << 60,
-        )
-    )
+    own = map(_field_column, fact(db, "reading", {}).get("row_fields", ()))
+    always = dict.fromkeys(["url", "type", *["change"] * bool(rounds(db)), *own], 1 << 60)
+    names = Counter(always)
     for _, row in records_of(db):
         names.update(row.keys())
-    common = {name for name, _ in names.most_common(MOST_NAMED_COLUMNS)}
+    common = {name for name, _ in names.most_common(len(always) + MOST_NAMED_COLUMNS)}
     return [name for name in names if name in common] + [OTHER_FIELDS] * (len(names) > len(common))
 
 
