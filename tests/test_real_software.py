@@ -66,6 +66,11 @@ def test_a_later_page_leads_to_no_other_order(tmp_path):
     assert followed(tmp_path, "/shop/page/2/", orders) == (set(), dict.fromkeys(orders, "trap"))
 
 
+def test_a_pager_may_begin_to_spell_out_the_order_on_a_later_page(tmp_path):
+    onward, resorted = "/shop/?page=3&sort=name", "/shop/?page=2&sort=price"
+    assert followed(tmp_path, "/shop/?page=2", [onward, resorted]) == ({onward}, {resorted: "trap"})
+
+
 def one_by_one(job):
     """The names of its records, each from a call of its own."""
     names, cursor = [], None

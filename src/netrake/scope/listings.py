@@ -64,18 +64,17 @@ def needless_orders(page: str, links: Iterable[str], tally: Tally) -> dict[str, 
         link for link in links if link.startswith(path) and _IS_VIEW(link, len(path)) and listing_of(link) == listing
     ]
     orders = {link: order for link in near if (order := order_of(link)) not in ("", own)}
-    if orders and _is_later(page):
-        return dict.fromkeys(orders, PAGED_ANYWAY)
-    if orders and any(map(_is_later, near)):  # the pager may spell out the usual order
-        return {link: PAGED_ANYWAY for link in orders if not _is_later(link)}
+    if orders and any(map(_later, [page, *near])):
+        # A link to another of the later pages is the pager's own, which may spell out the usual order.
+        return {link: PAGED_ANYWAY for link in orders if _later(link) in ([], _later(page))}
     return {link: ORDERS for link, order in orders.items() if _number(f"orders {listing}", order, tally) > MOST_ORDERS}
 
 
-def _is_later(url: str) -> bool:
-    """Whether it is a listing's second page, or one after that."""
+def _later(url: str) -> list[str]:
+    """The parts that name a listing's second page, or one after that."""
     path, _, query = url.partition("?")
     numbered = [*_PAGE_FOLDER.findall(path), *filter(PAGING.match, query.split("&"))]
-    return any(not _FIRST.search(each) for each in numbered)
+    return [each.rstrip("/") for each in numbered if not _FIRST.search(each)]
 
 
 def _number(listing: str, order: str, tally: Tally) -> int:
