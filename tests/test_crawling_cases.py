@@ -221,6 +221,40 @@ def test_a_relative_link_on_a_site_that_answers_every_path_ends(tmp_path):
         assert job.resume(ignore_traps=True).run().status.pages == 100
 
 
+def tree(names, depth, title):
+    """A site with the same folders under every path, down to `depth`."""
+
+    def answer(request):
+        if request.path.count("/") > depth:
+            return page(f"Leaf {request.path}")
+        return f"<title>{title(request.path)}</title>" + "".join(f'<a href="{request.path}{n}/">{n}</a>' for n in names)
+
+    return Site(answer)
+
+
+@pytest.mark.parametrize(
+    ("title", "trap"),
+    [
+        (lambda _: "Same", "the same page at ever more addresses"),
+        (str, "folders that hold only the same folders again"),
+    ],
+)
+def test_the_same_folders_under_every_path_end(tmp_path, monkeypatch, title, trap):
+    monkeypatch.setattr("netrake.scope.traps.MOST_BRANCHES", 30)
+    with tree("abcdefg", 99, title) as site:
+        job = crawled(tmp_path, site.url(), max_pages=300, ignore_robots=True)
+    assert (job.status().state, traps_of(job)) == ("done", {trap})
+
+
+def test_a_full_tree_that_ends_is_no_trap_however_often_it_is_updated(tmp_path, monkeypatch):
+    monkeypatch.setattr("netrake.scope.traps.MOST_BRANCHES", 5)
+    monkeypatch.setattr("netrake.scope.traps.MOST_COPIES", 2)
+    with tree("abcd", 2, lambda _: "Index") as site:
+        for _ in ("crawl", "update"):
+            job = crawled(tmp_path, site.url(), ignore_robots=True)
+            assert (job.status().pages, traps_of(job)) == (21, set())
+
+
 def test_a_catalogue_and_ten_years_of_archives_are_no_trap(tmp_path):
     pages = {"/": page("Home", "/item?id=1", "/2010/01/")}
     pages |= {f"/item?id={n}": page(f"Item {n}", f"/item?id={min(n + 1, 300)}") for n in range(1, 301)}

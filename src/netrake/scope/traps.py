@@ -5,7 +5,7 @@ Rules that need memory take a `Tally`, which the job keeps on disk.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from msgspec import Struct
@@ -20,11 +20,15 @@ MOST_MIRRORS = 3  # pages in a row with the title and the very hrefs of the page
 MOST_COPIES, MOST_TOKEN_COPIES = 25, 2
 MOST_EMPTY_DATES = 150  # more than ten years of months, should an archive look like a calendar
 MOST_EMPTY_LISTINGS, MOST_ECHOES, MOST_NUMBERED_THINGS = 1_000, 10_000, 100_000
+MOST_BRANCHES = 1_000  # more than the inner folders of a full tree that is three hex digits deep
 SUSPECT_DEPTH = 8  # a page's text is compared only where a trap may be; real sites are seldom this deep
+
+COUNTS_OF_PAGES = ("calendar ", "token ", "copy ", "echo ", "branch ")  # how the names of `in_page`'s tallies begin
 
 CALENDAR = "a calendar whose dates hold nothing new"
 COUNTER = "numbered pages that differ only in their number"
 COPIES = "the same page at ever more addresses"
+BRANCHES = "folders that hold only the same folders again"
 
 # A session's id or a nonce: a long value, a short one in hex, a time, a random fraction, or a folder.
 _TOKEN = re.compile(
@@ -39,6 +43,7 @@ PAGING = re.compile(r"(?:^|[/?&_-])(?:page[dn]?|pg|offset|start|from|skip)[=/_-]
 _THING = re.compile(r"id[=/]\d", re.IGNORECASE)
 _QUERY_START = re.compile(r"(?:\?|%(?:25)*+3F)[\w-]++(?:=|%(?:25)*+3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
+_WORD = re.compile(r"\w+")
 
 
 class Tally(Protocol):
@@ -53,7 +58,8 @@ class Likeness(Struct, array_like=True, gc=False):
     """Digests of a suspect page's text, pictures and links."""
 
     exact: str
-    unnumbered: str  # the same, less the numbers that only echo its address or time its making
+    unnumbered: str  # the same, less the numbers that only echo its address or time its making; "" if not `is_suspect`
+    words: str = ""  # of a page that `branches`
 
 
 def in_address(rest: str) -> str | None:
@@ -91,6 +97,18 @@ def is_suspect(url: str, depth: int) -> bool:
     return rest.count("/") > 2 and _most_repeats(rest[3:] if rest[3:4] == "/" else rest) > 1  # /fr/fr/ is a locale
 
 
+def branches(url: str, links: Collection[str]) -> bool:
+    """Whether /a/b/ links to /a/b/b/, as on a site that offers the same folders under every path."""
+    own = url.rstrip("/")
+    inner = own + own[own.rfind("/") :]
+    return inner in links or f"{inner}/" in links
+
+
+def words_in(text: str, links: Iterable[str]) -> str:
+    """Each word once. On such a site that hides the page's own path, as its links hold the same names anyway."""
+    return " ".join(sorted(set(_WORD.findall(" ".join([_TIMING.sub("", text), *links])))))
+
+
 def shape_of(url: str) -> str:
     return _DIGITS.sub("0", url)
 
@@ -111,6 +129,10 @@ def without_echo(url: str, text: str, links: Iterable[str]) -> str:
 def in_page(url: str, likeness: Likeness, tally: Tally) -> str | None:
     """A trap that shows when a page is compared with those before it."""
     _, host, rest = split(url)
+    if likeness.words and (trap := _in_branches(host, rest, likeness, tally)):
+        return trap
+    if not likeness.unnumbered:
+        return None
     if date := date_in(rest):
         calendar = f"calendar {host}{date.string[: date.start()].partition('?')[0]}"
         empty = tally.add(f"{calendar} {likeness.unnumbered}") > 1
@@ -124,8 +146,19 @@ def in_page(url: str, likeness: Likeness, tally: Tally) -> str | None:
     return COUNTER if tally.add(f"echo {host}{shape_of(rest)} {likeness.unnumbered}") > most else None
 
 
+def _in_branches(host: str, rest: str, likeness: Likeness, tally: Tally) -> str | None:
+    """Equal pages at one level may be a real index by letters, so only a copy below that level is a trap."""
+    level = rest.rstrip("/").count("/")
+    is_below = tally.lowest(f"branch level {host} {likeness.exact}", level) != level
+    if tally.add(f"branch copy {host} {likeness.exact}") > MOST_COPIES and is_below:
+        return COPIES
+    return BRANCHES if tally.add(f"branch words {host} {likeness.words}") > MOST_BRANCHES else None
+
+
 def leads_deeper(trap: str, page: str, link: str) -> bool:
     """Whether a link on a trapped page goes on into the trap. Its other links are followed as ever."""
     if trap == CALENDAR:
         return is_dated(link)
+    if trap == BRANCHES:
+        return link.startswith(page.rstrip("/") + "/")
     return shape_of(link) == shape_of(page) if trap == COUNTER else True

@@ -12,9 +12,10 @@ from netrake.job.packing import pack_ways
 from netrake.job.store import Store, Taken
 from netrake.read.differences import Difference, differences
 from netrake.reasons import FILTERED
+from netrake.scope.traps import COUNTS_OF_PAGES
 
 _MISSING = ("gone", "likely_missing")
-_COUNT_PAGES = ("calendar ", "token ", "copy ", "echo ", "noted ", "nothing ", "root ")  # each page counts once
+_COUNT_PAGES = (*COUNTS_OF_PAGES, "noted ", "nothing ", "root ")  # each page counts once
 
 _IS_SPENT = f"key BETWEEN '{SPENT}' AND '{SPENT}~'"
 _IS_UNREACHED = f"state = {State.SKIPPED:d} AND reason = 'unreached'"

@@ -95,8 +95,8 @@ def read_body(
         _read_finds(visit, outcome, document, loaded or [], data)
     elif visit.draw:
         outcome.found = len(outcome.urls) + len(seen_text(document).split())
-    if head and traps.is_suspect(url, visit.depth):
-        outcome.likeness = _likeness(document, outcome.urls)
+    if head:
+        outcome.likeness = _likeness(document, outcome.urls, visit.depth)
     if brief.lists_embedded:
         from netrake.read.embedded import with_embedded
 
@@ -157,8 +157,18 @@ def _read_sitemap(visit: Visit, outcome: Outcome, body: bytes) -> bool:
     return True
 
 
-def _likeness(document: Document, links: list[str]) -> traps.Likeness:
+def _likeness(document: Document, links: list[str], depth: int) -> traps.Likeness | None:
+    is_suspect, branches = traps.is_suspect(document.url, depth), traps.branches(document.url, links)
+    if not is_suspect and not branches:
+        return None
     pictures = (picture.attr("src") or "" for picture in document.tree.select("img"))
     text = " ".join([document.title, shown_text(document), *pictures])
-    texts = text, traps.without_echo(document.url, text, links)
-    return traps.Likeness(*(blake2b(each.encode(errors="replace"), digest_size=8).hexdigest() for each in texts))
+    return traps.Likeness(
+        _digest(text),
+        _digest(traps.without_echo(document.url, text, links)) if is_suspect else "",
+        _digest(traps.words_in(text, links)) if branches else "",
+    )
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
