@@ -352,6 +352,16 @@ def test_records_that_share_a_key_or_come_back_are_told_apart(tmp_path):
     ]
 
 
+def test_a_row_that_moved_from_a_page_which_fails_has_one_row(tmp_path):
+    fields = {"rows": "li", "fields": {"sku": {"select": "."}}}
+    with static(pages := {"/": page("One", "/2") + "<li>rake", "/2": page("Two") + "<li>hoe<li>fork"}) as site:
+        job = crawled(tmp_path / "job", site.url(), fields=fields, retries=0)
+        pages |= {"/": pages["/"] + "<li>hoe", "/2": Answer(status=500)}
+        job.update().run()
+    rows = sorted((row["sku"], row["change"] or "") for row in job.rows("records"))
+    assert rows == [("fork", ""), ("hoe", "same"), ("rake", "same")]
+
+
 def test_other_fields_between_updates_are_no_change(tmp_path):
     def fields(*names):
         return {"rows": "li", "fields": {name: {"select": f".{name}"} for name in names}}

@@ -43,11 +43,18 @@ class Tracked(NamedTuple):
 def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
     """The records that are not gone. Those that may have moved to a page which gave no answer come last."""
     for record in _on_pages(db, after, keyed):
-        if record.is_checked or not keyed or _stored_change(db, record) != OUTDATED:
+        if record.is_checked or not keyed or not _has_moved(db, record):
             yield record
     last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
     if after < last:
         yield from _stored(db, f"missed NOT NULL AND change = '{UNCHECKED}'", last)
+
+
+def _has_moved(db: sqlite3.Connection, unchecked: Tracked) -> bool:
+    """Whether a page that answered has it now. Keyless rows and declared items may well be equal on several pages."""
+    change = _stored_change(db, unchecked)
+    is_one_thing = unchecked.type == "row" and unchecked.key != fingerprint(unchecked.fields)
+    return change == OUTDATED or (is_one_thing and change in (NEW, CHANGED, SAME))
 
 
 def _on_pages(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Iterator[Tracked]:
