@@ -48,6 +48,14 @@ def test_empty_zeroed_and_vanished_files_are_taken_again_under_their_names(site,
     assert resumed(site, job) == []
 
 
+def test_a_replay_does_not_hide_a_zeroed_file_from_the_next_run(site, tmp_path):
+    job = downloaded(tmp_path / "job", site.url("/"))
+    before_the_restart(job, {"4.png": bytes(5000)})
+    job.replay()
+    assert resumed(site, job) == ["4.png"]
+    assert saved(job) == BODIES
+
+
 def test_an_update_does_not_take_a_zeroed_file_for_the_same(site, tmp_path):
     job = downloaded(tmp_path / "job", site.url("/"))
     before_the_restart(job, {"4.png": bytes(5000)})

@@ -67,6 +67,11 @@ def test_text_stays_text_in_a_workbook(tmp_path):
     assert (sheet["A1"].font.b, sheet.freeze_panes, sheet.auto_filter.ref) == (True, "A2", "A1:B13")
 
 
+def test_a_truth_value_stays_one_in_a_workbook(tmp_path):
+    write_table(tmp_path / "t.xlsx", ".xlsx", ["a", "b"], [[True, False]])
+    assert list(map(repr, sheets(tmp_path / "t.xlsx")["pages"][1])) == ["True", "False"]
+
+
 def test_a_workbook_holds_more_addresses_than_it_could_hold_hyperlinks(tmp_path):
     rows = [[f"https://example.com/{number}"] for number in range(66_000)]
     write_table(tmp_path / "t.xlsx", ".xlsx", ["url"], rows)

@@ -16,6 +16,9 @@ _HINTS = {
     "\0": "save it as UTF-8",
     r"\\": "put text with a backslash in 'single quotes'",
 }
+_MOST_PARTS = 50  # of a dotted key; tomllib's time and memory grow with the square of their number
+_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = rf"(?:^|[\[{{,])(?:{_PART}\.){{{_MOST_PARTS}}}"
 
 
 def read_text(path: Path, largest: int) -> str:
@@ -31,6 +34,8 @@ def read_text(path: Path, largest: int) -> str:
 
 
 def parse(text: str) -> dict[str, Any]:
+    if re.search(_LONG_KEY, text, re.MULTILINE):
+        raise ValueError(f"not usable: a key has over {_MOST_PARTS} parts; take out its dots, or put it in quotes")
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -61,6 +61,10 @@ def test_a_huge_span_does_not_make_a_huge_table():
     assert len(markdown("<table><tr><th colspan=9999 rowspan=9999>a<th>b<tr><td>c<td>d</table>")) < 1000
 
 
+def test_a_long_table_of_nearly_empty_rows_is_plain_text():
+    assert markdown("<table><tr>" + "<th>a" * 30 + "<tr><td>b" * 4000).split() == ["a"] * 30 + ["b"] * 4000
+
+
 def test_a_table_that_lays_out_the_page_becomes_blocks():
     assert markdown("<table><tr><td>Side<td><h1>Tea</h1><p>One.<p>Two.</table>") == "Side\n\n# Tea\n\nOne.\n\nTwo."
 

@@ -18,7 +18,7 @@ from netrake.engine.visits.file import WITH_TEXT, read_text
 from netrake.engine.visits.messages import Kept, Outcome, Purpose, Visit
 from netrake.errors import JobError, Stopped, UsageError
 from netrake.fetch.exchange import Request
-from netrake.job import summary, tracking
+from netrake.job import power_cuts, summary, tracking
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
 from netrake.job.database import connect, explained, fact, set_fact
@@ -173,7 +173,8 @@ async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Ca
 def _held(folder: Folder) -> Iterator[Store]:
     folder.require()
     with explained(folder.path), folder.locked(), closing(connect(folder.database)) as db:
-        yield Store(db)
+        power_cuts.mend(store := Store(db), folder)  # once a replay has written, the restart would go unseen
+        yield store
 
 
 async def _read_again(store: Store, settings: Settings, kept: int, page_done: Callable[[int], None]) -> int:

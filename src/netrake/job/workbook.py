@@ -87,6 +87,9 @@ def _write_row(sheet: Any, number: int, row: Row, style: object = None) -> int:
     for index, cell in enumerate(row):
         if cell is None or cell == "":
             continue
+        if isinstance(cell, bool):
+            sheet.write_boolean(number, index, cell)
+            continue
         if isinstance(cell, (int, float)) and abs(cell) < _EXACT:
             sheet.write_number(number, index, cell)
             continue

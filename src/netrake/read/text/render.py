@@ -14,7 +14,7 @@ from typing import cast
 from turbohtml import Element, Markdown, NodeFilter, NodeIterator, Text
 
 from netrake.read.document import Document
-from netrake.read.text.tables import fill_spans, open_layout_tables
+from netrake.read.text.tables import fill_tables, open_layout_tables
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 UNREADABLE = "script, style, template, svg"
@@ -77,8 +77,7 @@ def render(root: Element, document: Document) -> str:
     for element in list(root.iter_elements(_POINTLESS_IF_EMPTY)):
         if _is_empty(element):
             element.extract()
-    for table in root.select("table"):
-        fill_spans(table)
+    fill_tables(root)
     for link in root.select("a"):
         _mend_link(link, document)
     return _close_gaps(root.to_markdown(_STYLE))

@@ -7,26 +7,41 @@ from netrake.read.document import squash
 _LONGEST_CELL = 1000
 # A span costs a few bytes to write, so it must not be able to ask for any number of cells.
 _WIDEST = 30
+_MOST_ADDED = 100_000  # empty cells for one page, beyond one for each cell that it has
 
 
 def open_layout_tables(root: Element) -> None:
     """Turn the tables that arrange a page, rather than hold data, into plain boxes."""
     for table in root.select("table"):
         if _is_layout(table):
-            for row in _rows(table):
-                for part in (row, *_cells(row)):
-                    part.tag = "div"
-            for part in (table, *table.find_all(axis=Axis.CHILDREN)):
-                part.tag = "div"
+            _open(table)
 
 
-def fill_spans(table: Element) -> None:
+def fill_tables(root: Element) -> None:
     """Put empty cells where a cell spans or a row falls short, so that every value stays in its column."""
+    spare = _MOST_ADDED
+    for table in root.select("table"):
+        spare = _fill(table, spare)
+        if spare < 0:
+            _open(table)
+            spare = 0
+
+
+def _open(table: Element) -> None:
+    for row in _rows(table):
+        for part in (row, *_cells(row)):
+            part.tag = "div"
+    for part in (table, *table.find_all(axis=Axis.CHILDREN)):
+        part.tag = "div"
+
+
+def _fill(table: Element, spare: int) -> int:
+    """Gives what is left of the `spare` cells. Below zero, the table is left unfinished."""
     rows, widths = _rows(table), []
     covered_until: dict[int, int] = {}  # for each column, the first row that no cell from above reaches
     for number, row in enumerate(rows):
-        column = 0
-        for cell in _cells(row):
+        column, cells = 0, _cells(row)
+        for cell in cells:
             while covered_until.get(column, 0) > number:
                 cell.insert_before(Element("td"))
                 column += 1
@@ -38,9 +53,14 @@ def fill_spans(table: Element) -> None:
                 covered_until.update(dict.fromkeys(range(column, column + width), number + height))
             column += width
         widths.append(column)
+        if (spare := spare + 2 * len(cells) - column) < 0:
+            return spare
     widest = max(widths, default=0)
-    for number, (row, width) in enumerate(zip(rows, widths, strict=True)):
-        row.extend(Element("td") for _ in range(width, min(widest, _WIDEST) if number else widest))
+    lacking = [max(0, (min(widest, _WIDEST) if number else widest) - width) for number, width in enumerate(widths)]
+    if (spare := spare - sum(lacking)) >= 0:
+        for row, count in zip(rows, lacking, strict=True):
+            row.extend(Element("td") for _ in range(count))
+    return spare
 
 
 def _span(cell: Element, name: str) -> int:
