@@ -48,6 +48,14 @@ def test_empty_zeroed_and_vanished_files_are_taken_again_under_their_names(site,
     assert resumed(site, job) == []
 
 
+def test_a_replay_does_not_hide_a_zeroed_file_from_the_next_run(site, tmp_path):
+    job = downloaded(tmp_path / "job", site.url("/"))
+    before_the_restart(job, {"4.png": bytes(5000)})
+    job.replay()
+    assert resumed(site, job) == ["4.png"]
+    assert saved(job) == BODIES
+
+
 def test_an_update_does_not_take_a_zeroed_file_for_the_same(site, tmp_path):
     job = downloaded(tmp_path / "job", site.url("/"))
     before_the_restart(job, {"4.png": bytes(5000)})
@@ -61,6 +69,14 @@ def test_files_that_the_user_changed_or_removed_are_left(site, tmp_path):
     (job.path / "files/4.png").write_bytes(b"edited since")
     assert resumed(site, job) == []
     assert saved(job)["4.png"] == b"edited since"
+
+
+def test_files_that_the_user_changed_while_the_job_ran_are_left(site, tmp_path):
+    job = downloaded(tmp_path / "job", site.url("/"))
+    edited = {"3.png": BODIES["3.png"][:3001], "4.png": BODIES["4.png"] + b"a tag", "5.png": BODIES["0.png"]}
+    before_the_restart(job, edited | {"2.png": BODIES["2.png"][:4096]})
+    assert resumed(site, job) == ["2.png"]
+    assert saved(job) == BODIES | edited
 
 
 def test_a_job_whose_files_were_all_moved_away_asks_for_none(site, tmp_path):

@@ -15,7 +15,7 @@ from turbohtml import Element, Markdown, NodeFilter, NodeIterator, Text
 
 from netrake.read.document import Document
 from netrake.read.raised import raised
-from netrake.read.text.tables import fill_spans, open_layout_tables
+from netrake.read.text.tables import fill_tables, open_layout_tables
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 UNREADABLE = "script, style, template, svg"
@@ -78,8 +78,7 @@ def render(root: Element, document: Document) -> str:
     for element in list(root.iter_elements(_POINTLESS_IF_EMPTY)):
         if _is_empty(element):
             element.extract()
-    for table in root.select("table"):
-        fill_spans(table)
+    fill_tables(root)
     for sup in root.select("sup:not(:has(*))"):
         sup.replace_with(Text(raised(sup.text)))
     for link in root.select("a"):
