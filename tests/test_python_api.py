@@ -77,6 +77,15 @@ def test_the_same_call_goes_on_straight_after_leaving_an_async_loop(stuck, tmp_p
     assert asyncio.run(twice()) == ["Home", "A"]
 
 
+def test_a_job_can_be_replayed_straight_after_leaving_an_async_loop(stuck, tmp_path):
+    async def replayed():
+        async for _ in netrake.crawl(stuck.url(), delay=0, output=tmp_path):
+            break
+        return await netrake.Job(tmp_path).replay_async(markdown=True)
+
+    assert asyncio.run(replayed()).ending == "replayed"
+
+
 def test_a_cancelled_task_lets_go_of_its_job(stuck, tmp_path):
     async def cancelled():
         async def read():

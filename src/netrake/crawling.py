@@ -35,7 +35,7 @@ class Crawl:
             yield from map(decode_page, batch)
 
     async def __aiter__(self) -> AsyncIterator[Page]:
-        await self._wait_for_a_loop_just_left()
+        await wait_for_a_loop_just_left(self._folder)
         async with aclosing(self._batches()) as batches:
             async for batch in batches:
                 for line in batch:
@@ -47,17 +47,11 @@ class Crawl:
 
     async def run_async(self) -> Summary:
         """`run`, to be awaited. Cancelling it stops the job, resumably."""
-        await self._wait_for_a_loop_just_left()
+        await wait_for_a_loop_just_left(self._folder)
         async with opened(self._opening()) as job:
             self.summary = await to_the_end(Run(job, True, self._memory), self._progress)
         self.summary.require_success()
         return self.summary
-
-    async def _wait_for_a_loop_just_left(self) -> None:
-        """After `break`, Python closes an async generator only in later turns of the event loop."""
-        folder, until = self._folder, time.monotonic() + TIME_TO_LET_GO
-        while folder and folder.database.exists() and folder.is_running() and time.monotonic() < until:
-            await asyncio.sleep(0.02)
 
     async def _batches(self) -> AsyncGenerator[list[bytes], None]:
         def finished(summary: Summary) -> None:
@@ -68,3 +62,10 @@ class Crawl:
                 yield batch
         if self.summary:
             self.summary.require_success()
+
+
+async def wait_for_a_loop_just_left(folder: Folder | None) -> None:
+    """After `break`, Python closes an async generator only in later turns of the event loop."""
+    until = time.monotonic() + TIME_TO_LET_GO
+    while folder and folder.database.exists() and folder.is_running() and time.monotonic() < until:
+        await asyncio.sleep(0.02)

@@ -130,8 +130,10 @@ class Job:
 
     async def replay_async(self, **settings: Unpack[ReplayKeywords]) -> Summary:
         """`replay`, to be awaited."""
+        from netrake.crawling import wait_for_a_loop_just_left
         from netrake.engine.replay import replay
 
+        await wait_for_a_loop_just_left(self._folder)
         return await replay(self._folder, settings)
 
     @contextmanager
