@@ -259,6 +259,12 @@ def test_help_gives_each_summary_whole(group):
     assert listed and "..." not in listed
 
 
+def test_a_link_check_says_where_its_findings_are(tmp_path):
+    with Site(PAGES) as site:
+        summary = netrake.crawl(site.url("/about"), output=tmp_path, check_links=True, delay=0).run()
+    assert "--table links" in "".join(summary.lines())
+
+
 def test_an_address_with_no_command_is_told_the_commands():
     done = command("example.com/blog/")
     assert done.returncode == 2

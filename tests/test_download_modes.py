@@ -105,3 +105,14 @@ def test_a_thread_of_unknown_software(tmp_path):
         job = downloaded(tmp_path / "job", site.url("/forum/page-2.html"), mode="forum")
     assert names(job) == ["maple", "oak", "birch"]
     assert not site.asked("/forum/willows.html")
+
+
+@pytest.mark.parametrize(("types", "taken"), [("all", ["/plan.dwg"]), ("pictures", [])])
+def test_a_file_with_an_unknown_ending_costs_no_step_when_all_are_wanted(tmp_path, types, taken):
+    links = "".join(f"<a href='{href}'>x</a>" for href in ("plan.dwg", "Node.js", "?C=N;O=D"))
+    plan = Answer(b"AC1032\0", headers={"Content-Type": "application/octet-stream"})
+    with Site({"/": links, "/plan.dwg": plan, "/Node.js": "<title>A page</title>"}) as site:
+        job = downloaded(tmp_path, site.url(), types=types, depth=0, browser="no")
+        assert site.asked("/plan.dwg") == len(taken)
+    assert [path for path in paths(job, "files") if path != "/"] == taken
+    assert reasons(job)["/?C=N;O=D"] == "trap"

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from random import Random
 
 import pytest
-from helpers import crawled, paths, reasons
+from helpers import crawled, downloaded, paths, reasons
 from server import Answer, Site, page, redirect
 
 DAIRY = """/ /contact.htm /about.htm /product/ /product/support.htm /product/milk/ /product/water/ /product/milk/baby/
@@ -332,3 +332,28 @@ def test_the_rest_of_the_depth_also_bounds_the_way_out_of_a_local_folder(tmp_pat
         flags = {"depth": 2, "external": "follow", "external_depth": "rest", "allow_private": True}
         job = crawled(tmp_path / "job", tmp_path / "saved", **flags)
     assert [each.title for each in job.pages()] == ["Saved", "One", "Two"]
+
+
+@pytest.mark.parametrize("on_resume", [False, True])
+def test_check_links_asks_for_the_files_in_a_list(tmp_path, on_resume):
+    with Site({"/": page("Home"), "/a.pdf": b"%PDF-1.4"}) as site:
+        (tmp_path / "list.txt").write_text("\n".join(map(site.url, ["/", "/a.pdf", "/gone.pdf"])))
+        job = crawled(tmp_path / "job", lists=tmp_path / "list.txt", check_links=not on_resume)
+        job.resume(check_links=True).run()
+    errors = [row.get("error") for row in job.rows("inputs")]
+    assert errors[1:] == ["file: a picture or other file, not a page (it answered 200)", "http_error: 404 Not Found"]
+
+
+def test_a_list_of_files_is_marked_by_an_update(tmp_path):
+    with Site({"/a.pdf": [b"%PDF-1.4 one", b"%PDF-1.4 two"]}) as site:
+        job = downloaded(tmp_path, site.url("/a.pdf"))
+        job.update().run()
+    assert [row["change"] for row in job.rows("inputs")] == ["changed"]
+
+
+def test_a_checked_source_opens_only_its_own_class_of_address(tmp_path):
+    with Site({"http://shop.example/a.pdf": lambda _: redirect(site.url("/inner"))}) as site:
+        crawled(tmp_path, "http://shop.example/a.pdf", check_links=True, proxy=site.url())
+        asked = [request.path for request in site.log]
+    assert "http://shop.example/a.pdf" in asked
+    assert not [path for path in asked if path.endswith("/inner")]

@@ -179,3 +179,10 @@ def test_an_update_that_loses_its_sign_in_takes_no_page_for_gone(tmp_path, cooki
         job = crawl(site, tmp_path, cookies=cookies("new"))
     assert (paths(job), reasons(job, "failed")) == (sorted(WIDE), {})
     assert {row["change"] for row in job.rows("pages")} == {"same"}
+
+
+def test_a_start_behind_a_sign_in_needs_the_user(tmp_path):
+    with Site({"/": Answer(status=401)}) as site:
+        done = command("crawl", site.url(), "--delay", 0, cwd=tmp_path)
+    assert done.returncode == 3
+    assert "--cookies FILE" in done.stderr.splitlines()[-1]

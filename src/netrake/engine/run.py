@@ -105,6 +105,7 @@ class Run:
             size=job.store.bytes,
             is_update=bool(self.coordinator.updating),
             has_list=bool(job.settings.lists),
+            checks_links=job.settings.check_links,
             listed=job.settings.list_only,
             steps=summary.steps_of(db),
             needs=list(dict.fromkeys(self.coordinator.needs.values())),

@@ -55,7 +55,7 @@ def input_line(db: sqlite3.Connection, text: str, number: int | None, error: str
     if end.state == State.FILED or (end.state == State.LISTED and end.key.startswith(CALL)):
         path, size = db.execute("SELECT path, bytes FROM files WHERE address = ?", (end.id,)).fetchone() or (None, None)
         file = _encode({"file": {"path": path, "bytes": size}})
-        return _spliced(url, end.url, address.root or url, address.depth, 0, file)
+        return _spliced(url, end.url, address.root or url, address.depth, 0, file, None, mark_of(db, end.id))
     retryable, retries = db.execute(
         "SELECT retryable, retries FROM failures WHERE address = ?", (end.id,)
     ).fetchone() or (0, 0)
@@ -67,7 +67,8 @@ def problem_of(address: Address, retryable: bool = False) -> Problem:
     code = address.reason or ("file" if address.state == State.LISTED else "too_many_redirects")
     if address.state == State.FAILED or code.startswith("refused_"):
         return Problem(code, address.detail or "", retryable)
-    return Problem(code, REASONS[code].meaning + (f" ({address.detail})" if address.detail else ""))
+    detail = address.detail or (address.status and f"it answered {address.status}")
+    return Problem(code, REASONS[code].meaning + (f" ({detail})" if detail else ""))
 
 
 def _spliced(

@@ -60,6 +60,7 @@ class Summary:
     size: int = 0  # of the files, in bytes
     is_update: bool = False
     has_list: bool = False
+    checks_links: bool = False
     listed: bool = False  # the files were only listed
     steps: int | None = None  # a recipe's requests that were answered and read, if the job has any
     needs: list[str] = field(default_factory=list)  # what the user must do before the job can go on
@@ -72,7 +73,8 @@ class Summary:
             more = f" ({len(self.needs) - 1:,} more such; see the journal)" * (len(self.needs) > 1)
             raise NeedsYou(f"{self.needs[0].rstrip('.')}{more}.")
         if not self.found:
-            raise NothingRead(self.cause())
+            is_locked = not self.status.pages and [tally.reason for tally in self.failed] == ["sign_in_required"]
+            raise (NeedsYou if is_locked else NothingRead)(self.cause())
 
     @property
     def found(self) -> int:
@@ -157,6 +159,8 @@ class Summary:
             steps.append((f"netrake export {job} --table changes -o changes.xlsx", "old and new values, by date"))
         if self.has_list and not (self.exported and self.exported.table == "inputs") and self.table != "files":
             steps.append((f"netrake export {job} --table inputs -o list.xlsx", "your list, with each page or error"))
+        if self.checks_links and self.status.pages and not (self.exported and self.exported.table == "links"):
+            steps.append((f"netrake export {job} --table links -o links.xlsx", "each link, with its status"))
         if self.listed and self.exported and self.exported.table == "files":
             steps.append((f"netrake download --from {shlex.quote(shown(self.exported.path))}", "fetch its files"))
         if self.left_out:

@@ -67,7 +67,7 @@ def _inputs(db: sqlite3.Connection, columns: list[str], after: int) -> Rows:
         if record is None:
             page = {"error": NOT_YET}
         elif "file" in record:
-            page = {"url": record["url"], "landed": record["landed"], "root": record["root"], **record["file"]}
+            page = {name: record.get(name) for name in ("url", "landed", "root", "change")} | record["file"]
         elif record["ok"]:
             page = layout.row(record)
         else:

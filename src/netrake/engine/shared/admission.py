@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from netrake.engine.shared.frontier import Frontier
 from netrake.job.addresses import Address, State
 from netrake.job.store import Store
-from netrake.scope.address import site_of, split
+from netrake.scope.address import WEB, site_of, split
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Area, Role, Way, Zone, merged, wanted_as
 
@@ -31,7 +31,7 @@ class Admission:
     ) -> Address:
         """Record that `onward` leads to an address, which `verdict` admits or refuses. `known` is its row, if any."""
         way, refusal = (verdict, None) if isinstance(verdict, Way) else (None, verdict)
-        if refusal and self._check_links and parent and refusal.reason not in _NEVER_CHECKED:
+        if refusal and self._check_links and (parent or url.startswith(WEB)) and refusal.reason not in _NEVER_CHECKED:
             way = replace(onward, zone=Zone(Role.CHECK, Area("page"), 0, 0, onward.zone.opens), steps=0)
         if known is None:
             site = site_of(split(url)[1])

@@ -13,7 +13,7 @@ from netrake.read.finds.values import Find, Finds, Mark
 from netrake.recipes.book import Book
 from netrake.recipes.calls import Call, StepResult
 from netrake.scope.address import site_of, split
-from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, MAY_BE_DOCUMENT, ending_of, kind_of
+from netrake.scope.kinds import LOCAL_PAGE_ENDINGS, MAY_BE_DOCUMENT, PAGE_ENDINGS, ending_of, kind_of
 from netrake.scope.reach import Reach, Refusal
 from netrake.scope.ways import RECIPE, TURN, Area, Role, Way, Zone
 
@@ -112,7 +112,7 @@ class Modes:
             verdict = self._reach.follow(way, url, self._reach.key(url))
             if isinstance(verdict, Way) and verdict.zone is way.zone:
                 return self._turned(way)
-        if self._ends_as_file(url) or (_is_home(way, url) and _SERVES_FILES.search(split(url)[2])):
+        if self._ends_as_file(url) or (_is_home(way, url) and self._may_be_file(url)):
             # Only its answer can tell. As a page it may be out of reach, but a file costs no step.
             verdict = self._reach.follow(replace(way, steps=way.steps + 1), url, self._reach.key(url))
             if isinstance(verdict, Refusal) and verdict.reason in ("scope", "depth", "external", "external_depth"):
@@ -208,6 +208,11 @@ class Modes:
         if self.settings.name:
             return bool(ending) and self._is_named(url)
         return ending in MAY_BE_DOCUMENT and self.sieve.wants("documents")
+
+    def _may_be_file(self, url: str) -> bool:
+        """A script that serves files; or, for a job that takes every sort, an ending such as .py or .dwg."""
+        is_odd = self.sieve.wants("other") and not self.settings.name and ending_of(url) not in ("", *PAGE_ENDINGS)
+        return is_odd or bool(_SERVES_FILES.search(split(url)[2]))
 
     def _is_named(self, url: str) -> bool:
         return not _is_plainly_page(url) and not self.sieve.refusal(Facts(name=name_for(url, None, "", "")))

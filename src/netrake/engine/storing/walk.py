@@ -168,7 +168,8 @@ class Walk:
         homes: dict[str, Way] = {}
         for key, url in by_key.items():
             verdict = self._listed(onward, url, key) if listed else reach.follow(onward, url, key)
-            if url in held and (isinstance(verdict, Way) or self._settings.check_links):
+            # A greater depth would not take a held link, so the summary must not promise that.
+            if url in held and (isinstance(verdict, Way) or verdict.reason == "depth" or self._settings.check_links):
                 verdict = held[url]
             elif isinstance(verdict, Way) and verdict.zone is not onward.zone and not listed:
                 if onward.zone.hops and self._is_given(key):
@@ -220,6 +221,6 @@ class Walk:
 
 def _opened(way: Way, root: Address) -> Way:
     """A root that the user gave opens the class of address that it answered from, and no other."""
-    if way.zone.role is Role.ROOT and way.zone.opens == ANY_NETWORK:
+    if way.zone.role in (Role.ROOT, Role.CHECK) and way.zone.opens == ANY_NETWORK:
         return replace(way, zone=replace(way.zone, opens=root.network))
     return way
