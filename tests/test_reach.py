@@ -334,6 +334,14 @@ def test_the_rest_of_the_depth_also_bounds_the_way_out_of_a_local_folder(tmp_pat
     assert [each.title for each in job.pages()] == ["Saved", "One", "Two"]
 
 
+def test_a_check_that_is_told_to_ignore_other_sites_asks_none(tmp_path):
+    with Site({}, "127.0.0.2") as other:
+        home = page("Home", "/own.pdf", other.url("/page"), other.url("/a.pdf")) + f"<img src={other.url('/a.png')}>"
+        with Site({"/": home + "<img src=/own.png>"}) as site:
+            job = crawled(tmp_path / "job", site.url(), check_links=True, external="ignore")
+    assert (reasons(job, "failed").keys(), other.log) == ({"/own.pdf", "/own.png"}, [])
+
+
 @pytest.mark.parametrize("on_resume", [False, True])
 def test_check_links_asks_for_the_files_in_a_list(tmp_path, on_resume):
     with Site({"/": page("Home"), "/a.pdf": b"%PDF-1.4"}) as site:

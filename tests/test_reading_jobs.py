@@ -107,6 +107,11 @@ def test_the_replay_command_turns_readings_on_and_off_and_keeps_the_export_right
     assert "p" not in rows[0]
 
 
+def test_a_replay_of_a_job_at_its_limit_says_how_to_go_on(shop):
+    crawled("job", shop.url(), max_pages=2)
+    assert "resume job --max-pages unlimited" in command("replay", "job", "--markdown").stderr
+
+
 def test_a_field_that_mostly_matches_nothing_is_reported_and_replay_mends_it(shop):
     done = command("crawl", shop.url(), "--delay=0", "-o", "job", "--field=cost=.prize", "--field=name=h1")
     assert "'cost' matched nothing on 5 of 5 pages" in done.stderr

@@ -36,7 +36,18 @@ def test_a_date_becomes_iso_8601(text, language, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["05/03/2024", "March 2024", "yesterday", "2024-02-30", "0001-01-01T00:00:00", "1970-01-01", "3.1.12", ""]
+    "text",
+    [
+        "05/03/2024",
+        "March 2024",
+        "yesterday",
+        "2024-02-30",
+        "0001-01-01T00:00:00",
+        "2999-12-31",
+        "1970-01-01",
+        "3.1.12",
+        "",
+    ],
 )
 def test_an_ambiguous_partial_or_impossible_date_is_left_out(text):
     assert normalise_date(text, "en-US") is None

@@ -1,6 +1,7 @@
 import re
 import subprocess
 
+import pytest
 from helpers import running, wait_for
 from server import page
 
@@ -154,7 +155,9 @@ def test_a_job_is_opened_from_elsewhere_updated_duplicated_and_deleted(tab, app,
 
 def test_a_site_that_asks_for_a_sign_in_at_once_can_be_given_one(tab, app, tmp_path):
     (tmp_path / "new.txt").write_text(MEMBER)
-    tab.goto(app.link(app.crawled("stranger", "http://members.example/room-c")))
+    with pytest.raises(netrake.NeedsYou):
+        app.crawled("stranger", "http://members.example/room-c")
+    tab.goto(app.link(netrake.Job(app.home / "stranger")))
     tab.get_by_label("Upload cookies.txt and resume").set_input_files(tmp_path / "new.txt")
     expect(column(tab, "title")).to_have_text(["Members /room-c"])
 

@@ -81,5 +81,6 @@ def missed_fields(db: sqlite3.Connection) -> list[str]:
     if not total and "row_fields" in reading and status_of(db, False).pages:
         return ["No page had a row with any of the fields. Check the selector for `rows`."]
     where = "in {:,} of {:,} rows" if "row_fields" in reading else "on {:,} of {:,} pages"
+    where += " in a sample" * (status_of(db, False).pages >= 2 * MOST_SAMPLED)
     missed = {name: where.format(total - found[name], total) for name in names if 2 * found[name] < total}
     return [f"The field '{name}' matched nothing {count}. Check its selector." for name, count in missed.items()]

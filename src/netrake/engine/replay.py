@@ -90,7 +90,7 @@ async def replay(
         folder.note(f"replayed {counted(kept, 'kept page')}" + f" and {counted(answers, 'answer')}" * bool(answers))
 
         result = Summary(folder.name, summary.status_of(store.db, False), "replayed", time.monotonic() - started)
-        result.table = reading_of(settings)["table"]
+        result.table, result.earlier_ending = reading_of(settings)["table"], fact(store.db, "ended")
         result.size, result.listed, result.steps = store.bytes, settings.list_only, summary.steps_of(store.db)
         if answers:
             result.notes.append(f"Of {counted(answers, 'kept answer')} to a recipe, {changed:,} now read differently.")

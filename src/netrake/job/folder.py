@@ -87,8 +87,9 @@ class Folder:
             return checked(stored, by_key=True)
         except (FileNotFoundError, ValueError) as error:
             cause = "it is missing" if isinstance(error, FileNotFoundError) else str(error).rstrip(".")
+            cause += "" if cause.endswith("?") else "."
             raise JobError(
-                f"Cannot read {shown(self.toml)}: {cause}. Mend it, or delete it and run the job's first command again."
+                f"Cannot read {shown(self.toml)}: {cause} Mend it, or delete it and run the job's first command again."
             ) from error
 
     def write_settings(self, settings: Settings) -> None:

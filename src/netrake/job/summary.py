@@ -59,6 +59,7 @@ class Summary:
     table: str = "pages"  # what an export gives when no table is named
     size: int = 0  # of the files, in bytes
     is_update: bool = False
+    earlier_ending: str | None = None  # for a replay, that of the run before it
     has_list: bool = False
     checks_links: bool = False
     listed: bool = False  # the files were only listed
@@ -150,9 +151,8 @@ class Summary:
 
     def _next_steps(self) -> Iterator[str]:
         job, steps = self.job, []
-        resume = f"netrake resume {job}" + (
-            f" {self.ending} unlimited" if self.ending.startswith(("--max-pages", "--max-files")) else ""
-        )
+        ending = self.earlier_ending or self.ending
+        resume = f"netrake resume {job}" + f" {ending} unlimited" * ending.startswith(("--max-pages", "--max-files"))
         if self.status.state != "done":
             steps.append((resume, "go on"))
         if self.is_update:

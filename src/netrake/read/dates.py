@@ -50,7 +50,7 @@ def normalise_date(text: str, language: str = "") -> str | None:
             moment = datetime.fromisoformat(text)
         except ValueError:
             return None
-        return (moment if len(text) > 10 else moment.date()).isoformat()
+        return (moment if len(text) > 10 else moment.date()).isoformat() if moment.year <= _LAST_YEAR else None
     return next((found for found, _ in find_dates(" ".join(text[:200].split()), language, is_date=True)), None)
 
 

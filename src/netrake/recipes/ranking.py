@@ -30,7 +30,7 @@ class Ranking:
         return self.hits[index]
 
     def lines(self) -> Iterator[str]:
-        gave = [f"{name} {count}" for name, count in self.counts.items() if count or name not in self.troubles]
+        gave = [f"{count} from {name}" for name, count in self.counts.items() if count or name not in self.troubles]
         yield f"{counted(len(self.hits), 'result')} for '{self.words}'" + f" ({', '.join(gave)})" * bool(gave) + "."
         yield from (f"  {name}: {trouble.message} ({trouble.code})" for name, trouble in self.troubles.items())
 

@@ -8,14 +8,16 @@ from netrake.job.store import Store
 from netrake.scope.address import WEB, site_of, split
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Area, Role, Way, Zone, merged, wanted_as
+from netrake.settings import Settings
 
 _NEVER_CHECKED = ("excluded", "nofollow", "trap", "sign_out")
 _ANSWERED = (State.READ, State.LISTED, State.MOVED)
 
 
 class Admission:
-    def __init__(self, store: Store, frontier: Frontier, check_links: bool) -> None:
-        self._store, self._frontier, self._check_links = store, frontier, check_links
+    def __init__(self, store: Store, frontier: Frontier, settings: Settings) -> None:
+        self._store, self._frontier, self._check_links = store, frontier, settings.check_links
+        self._unchecked = (*_NEVER_CHECKED, "external") if settings.external == "ignore" else _NEVER_CHECKED
         self.pending = True  # whether the `pending` table may hold rows
 
     def offer(
@@ -31,7 +33,7 @@ class Admission:
     ) -> Address:
         """Record that `onward` leads to an address, which `verdict` admits or refuses. `known` is its row, if any."""
         way, refusal = (verdict, None) if isinstance(verdict, Way) else (None, verdict)
-        if refusal and self._check_links and (parent or url.startswith(WEB)) and refusal.reason not in _NEVER_CHECKED:
+        if refusal and self._check_links and (parent or url.startswith(WEB)) and refusal.reason not in self._unchecked:
             way = replace(onward, zone=Zone(Role.CHECK, Area("page"), 0, 0, onward.zone.opens), steps=0)
         if known is None:
             site = site_of(split(url)[1])

@@ -16,6 +16,6 @@ class Core:
         self.settings, self.store, self.secrets, self.reach = job.settings, job.store, job.secrets, job.reach
         self.folder, self.note, self.follow = job.folder, job.folder.note, follow
         self.frontier = Frontier(job.store, job.settings.per_site, wake)
-        self.admission = Admission(job.store, self.frontier, job.settings.check_links)
+        self.admission = Admission(job.store, self.frontier, job.settings)
         self.gate = Gate(job.store, self.frontier, job.settings)
         self.credentials = Credentials(job.store, job.secrets, job.settings.header)

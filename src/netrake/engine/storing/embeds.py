@@ -9,6 +9,7 @@ from netrake.job.packing import pack_links, unpack_kept
 from netrake.read.document import Document
 from netrake.read.embedded import EMBEDDED_REL, with_embedded
 from netrake.read.links import Links
+from netrake.scope.address import site_of, split
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Way
 
@@ -24,7 +25,9 @@ def check_embedded(core: Core, page: Address, way: Way, links: Links) -> None:
     by_key = {reach.key(url): url for url in compress(links.urls, (rel.startswith(EMBEDDED_REL) for rel in links.rels))}
     known = core.store.find_all(by_key)
     for key, url in by_key.items():
-        refusal = reach.excluded(url) or Refusal("sign_out" if reach.ends_sign_in(url) else "checked")
+        is_ignored = core.settings.external == "ignore" and site_of(split(url)[1]) != page.site
+        reason = "external" if is_ignored else "sign_out" if reach.ends_sign_in(url) else "checked"
+        refusal = reach.excluded(url) or Refusal(reason)
         core.admission.offer(url, key, known.get(key), refusal, onward, page.id)
 
 
