@@ -16,6 +16,8 @@ from netrake.reasons import Problem
 from netrake.scope.reach import Refusal
 from netrake.scope.ways import Way
 
+_ROOM_STEP, _MOST_ROOM = 500, 4000  # of the database's pages, which have 8 KB
+_ADDRESSES_A_STEP = 10_000
 _ADD_FILE = "INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _NEXT_PAGE = "(SELECT coalesce(max(seq), 0) + 1 FROM pages)"  # also where the last row is the one that is replaced
 
@@ -40,15 +42,15 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         # In WAL mode NORMAL survives a kill whole; a power cut can lose the last commits but never the file.
-        db.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000; BEGIN"
-        )
+        db.executescript("PRAGMA synchronous = NORMAL; BEGIN")
         self.run = db.cursor().execute  # for statements whose rows are fetched at once
         self.counts: list[int] = fact(db, "counts", [0] * len(State))  # by state; kept so that `status` is instant
         self.files, self.bytes = fact(db, "files", (0, 0))
         self.live: dict[int, Address] = {}  # rows that the frontier holds, so that there is one object for each
         self.revised = False  # whether a page's root or depth changed after it was stored
         self._committed = db.total_changes
+        self._room = 0
+        self._make_room()
 
     def commit(self) -> None:
         if self.db.total_changes != self._committed:
@@ -58,6 +60,15 @@ class Store:
             self.run("COMMIT")
             self.run("BEGIN")
             self._committed = self.db.total_changes
+            self._make_room()
+
+    def _make_room(self) -> None:
+        """The cache and the log serve the index of addresses. Any more would only fill with pages' bodies."""
+        room = min(_ROOM_STEP * (1 + sum(self.counts) // _ADDRESSES_A_STEP), _MOST_ROOM)
+        if room > self._room:
+            self._room = room
+            self.run(f"PRAGMA cache_size = {room}")
+            self.run(f"PRAGMA wal_autocheckpoint = {room + _ROOM_STEP}")
 
     def rollback(self) -> None:
         self.run("ROLLBACK")
