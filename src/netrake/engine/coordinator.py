@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 TICK = 0.05  # seconds between commits, at most, and so about what a kill repeats
 SLICE = 0.02  # seconds of background work between looks at the network
-ENOUGH_QUEUED = 10_000  # once a job is at its limit
+ENOUGH_QUEUED = 10_000  # past this, feeding gives way to visits, or ends if the job is at its limit
 WORTH_WORKERS = 300  # queued addresses; a worker takes about as long to start as reading that many
 
 
@@ -168,12 +168,14 @@ class Coordinator:
         is_fed_enough = self._store.counts[State.QUEUED] > ENOUGH_QUEUED and self._dispatch.is_full()
         may_feed = not (is_fed_enough and self._feeder.has_only_addresses)  # a range may go on for millions
         if self._feeding and may_feed:
-            self._feeding = _advance(self._feeding)
+            # With plenty queued, a whole slice would keep answers waiting and the workers idle.
+            is_urgent = self._store.counts[State.QUEUED] <= ENOUGH_QUEUED or not self._dispatch.flights
+            self._feeding = _advance(self._feeding, SLICE if is_urgent else SLICE / 10)
             self._feeder.save()
         if self._judging is None and self._admission.pending:
             self._admission.pending, self._judging = False, self._walk.pending()
         if self._judging:
-            self._judging = _advance(self._judging)
+            self._judging = _advance(self._judging, SLICE)
         if self.searches and self.searches.open and not self._judging and not self._admission.pending:
             self.searches.finish()
         return bool((self._feeding and may_feed) or self._judging)
@@ -210,6 +212,6 @@ def _crew(job: OpenJob, came_back: Callable[[Outcome], None]) -> Crew:
     return Cluster(job.brief, came_back, job.settings.ray, job.settings.workers, job.folder.note)
 
 
-def _advance(work: Iterator[None]) -> Iterator[None] | None:
-    until = time.monotonic() + SLICE
+def _advance(work: Iterator[None], seconds: float) -> Iterator[None] | None:
+    until = time.monotonic() + seconds
     return work if any(time.monotonic() > until for _ in work) else None
