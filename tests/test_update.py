@@ -181,6 +181,17 @@ def test_a_key_that_no_record_has_is_refused_and_changes_nothing(tmp_path):
     assert (job.status().state, site.asked("/")) == ("done", 1)
 
 
+def test_an_older_version_is_not_stored_again_for_another_address(tmp_path):
+    old, new = png("old"), png("new")
+    pages = {"/": showing("/a.png"), "/a.png": served(old)}
+    with Site(lambda request: pages.get(request.path)) as site:
+        downloaded(tmp_path, site.url())
+        pages |= {"/": showing("/a.png", "/b.png"), "/a.png": served(new), "/b.png": served(old)}
+        job = downloaded(tmp_path, site.url())
+    assert saved(job) == {"a.png": old, "a-2.png": new}
+    assert [row["path"] for row in job.rows()] == ["files/a-2.png", "files/a.png"]
+
+
 @pytest.mark.parametrize("serve", [static, Site])
 def test_no_file_is_deleted_or_lost_to_its_newer_version(tmp_path, serve):
     names = ["/same.png", "/changed.png", "/gone.png", "/deleted.png"]

@@ -15,6 +15,9 @@ from netrake.job.addresses import Address
 from netrake.job.folder import Folder
 from netrake.job.store import Store, Taken, Tallies
 
+_TWIN = """SELECT coalesce((SELECT path FROM files WHERE sha256 = ?1 ORDER BY seq DESC LIMIT 1),
+    (SELECT path FROM superseded WHERE sha256 = ?1))"""
+
 
 class Filing:
     def __init__(self, store: Store, folder: Folder, keep_folders: bool = False) -> None:
@@ -34,8 +37,7 @@ class Filing:
         """The path that the file gets at the next commit; None if it is only listed."""
         path = None
         if taken.sha256:
-            sql = "SELECT path FROM files WHERE sha256 = ? ORDER BY seq DESC LIMIT 1"
-            (twin,) = self._store.run(sql, (taken.sha256,)).fetchone() or (None,)
+            (twin,) = self._store.run(_TWIN, (taken.sha256,)).fetchone()
             if twin and twin not in self._promised and not self._holds(twin, taken.size):
                 twin = None  # the user has removed or changed it
             path = twin if twin and not self._keep_folders else self._lost_path(address, taken)

@@ -24,6 +24,7 @@ BLOCK = 4096  # bytes; a system writes a file out in whole multiples of this
 
 # A file that repeats another's bytes has that one's time, so it says nothing of how far back the search has come.
 _NEWEST_FIRST = """SELECT path, bytes, sha256 FROM files AS f WHERE sha256 NOT NULL
+    AND sha256 NOT IN (SELECT sha256 FROM superseded)
     AND seq = (SELECT min(seq) FROM files WHERE sha256 = f.sha256) ORDER BY seq DESC"""
 
 

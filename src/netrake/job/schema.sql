@@ -84,6 +84,7 @@ CREATE TABLE files (
     page TEXT
 );
 CREATE INDEX files_by_content ON files (sha256) WHERE sha256 IS NOT NULL;
+CREATE TABLE superseded (sha256 TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE names (folded TEXT PRIMARY KEY, folder TEXT) WITHOUT ROWID;
 CREATE TABLE moves (partial TEXT UNIQUE, path TEXT NOT NULL, twin TEXT);
 

@@ -115,6 +115,8 @@ class Updating:
             if old
             else []
         )
+        if old and old[1] and old[1] != taken.sha256:  # its file stays, and another address may bring the same bytes
+            self._store.run("INSERT OR REPLACE INTO superseded VALUES (?, ?)", (old[1], old[0]))
         if address.state != State.READ:
             self._mark(address, "file", NEW if not old else SAME if old[1:] == new[1:] else CHANGED, found)
 
