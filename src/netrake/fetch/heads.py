@@ -17,7 +17,7 @@ PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _PASSING = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*+([\w.+-]++/[\w.+-]++)")
-_WHOLE_RANGE = re.compile(r"bytes +0-(\d{1,19})/(\d{1,19})", re.IGNORECASE)
+_RANGE = re.compile(r"bytes +(?:(?P<first>\d{1,19})-(?P<last>\d{1,19})|\*)/(?P<total>\d{1,19}|\*)", re.IGNORECASE)
 _UNSTATED = ("", "unknown/unknown", "application/unknown", "*/*")
 _SECONDS = re.compile(r"([0-9]++(?:\.[0-9]++)?)\s*+(?:,|$)")  # a site and its proxy may each add one
 _LONGEST_WAIT = 1e9
@@ -90,10 +90,17 @@ def lack_in(head: Head) -> Problem | None:
     return None
 
 
+def range_of(head: Head) -> re.Match[str] | None:
+    """The Content-Range. Its `total` may be "*", and that of a 416 has no `first` or `last`."""
+    return _RANGE.fullmatch(head.headers.get("content-range", "").strip())
+
+
 def is_whole_range(head: Head) -> bool:
     """Whether a 206 holds all from the first byte to the last, as some servers send unasked."""
-    stated = _WHOLE_RANGE.fullmatch(head.headers.get("content-range", "").strip())
-    return bool(stated and int(stated[1]) + 1 == int(stated[2]))
+    stated = range_of(head)
+    if not stated or stated["first"] != "0" or stated["total"] == "*":
+        return False
+    return int(stated["last"]) + 1 == int(stated["total"])
 
 
 def leads_to_sign_in(url: str, target: str) -> bool:

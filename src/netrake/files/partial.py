@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,12 +9,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from netrake.fetch.exchange import Head, head_from, is_strong_date
+from netrake.fetch.heads import range_of
 
 FIRST_BYTES = 1 << 20  # enough for a picture's header behind its thumbnails and colour profiles
 WORTH_RESUMING = 0.05  # seconds; most files are whole sooner, and their heads are never written
 
 _BATCH = 8 << 20
-_RANGE = re.compile(r"bytes +(?:(\d{1,19})-\d+|\*)/(\d{1,19}|\*)", re.IGNORECASE)
 
 
 class _Behind:
@@ -75,23 +74,24 @@ class Partial:
 
     def continues(self, head: Head) -> bool:
         """Whether a 206 holds the rest of this very file, or a 416 shows that there is no rest."""
-        stated = _range_of(head)
+        stated = range_of(head)
         if self.head is None:
             return False
         if head.status == 416:
-            return (stated[2] if stated else self.head.headers.get("content-length")) == str(self.size)
+            return (stated["total"] if stated else self.head.headers.get("content-length")) == str(self.size)
         total = self.head.headers.get("content-length")
         same = all(
             head.headers[name] == self.head.headers[name]
             for name in ("etag", "last-modified")
             if name in head.headers and name in self.head.headers
         )  # some servers honour Range and pass over If-Range
-        return bool(stated and stated[1] == str(self.size) and total in (None, stated[2]) and same and not head.coding)
+        follows = stated and stated["first"] == str(self.size) and total in (None, stated["total"])
+        return bool(follows and same and not head.coding)
 
     def total(self, head: Head) -> int | None:
         """The whole file's size, by an answer that continues it."""
-        stated = _range_of(head)
-        return int(stated[2]) if stated and stated[2] != "*" else None
+        stated = range_of(head)
+        return int(stated["total"]) if stated and stated["total"] != "*" else None
 
     async def begin(self, head: Head | None) -> None:
         """Start from the first byte."""
@@ -166,10 +166,6 @@ def remove(path: str) -> None:
     """The head goes first: bytes with no head are never resumed."""
     for each in (path + ".head", path):
         Path(each).unlink(missing_ok=True)
-
-
-def _range_of(head: Head) -> re.Match[str] | None:
-    return _RANGE.fullmatch(head.headers.get("content-range", "").strip())
 
 
 def _validator(head: Head) -> str | None:

@@ -10,6 +10,7 @@ from netrake.read.differences import Difference
 NEW, CHANGED, SAME, GONE = "new", "changed", "same", "gone"
 UNCHECKED = "unchecked"  # stored for a record whose page gave no answer; it is shown as no mark at all
 OUTDATED = "outdated"  # such a record, once another page has given a newer version of it
+MARK = "(SELECT change FROM marks WHERE address = a.id)"  # of a row in `addresses AS a`
 NOT_GONE = f"NOT EXISTS (SELECT 1 FROM marks WHERE marks.address = id AND change = '{GONE}')"  # of a row in `addresses`
 
 

@@ -124,9 +124,8 @@ def records_of(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[int, di
     is_updated = bool(rounds(db))
     for record in tracking.current(db, after, is_updated):
         yield record.seq, _record_row(record, tracking.change_of(db, record) if is_updated else None)
-    last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
-    for record in tracking.gone(db) if after < last else ():
-        yield last, _record_row(record, GONE)
+    for record in tracking.gone(db, after):
+        yield record.seq, _record_row(record, GONE)
 
 
 def _record_row(record: tracking.Tracked, change: str | None) -> dict[str, Any]:

@@ -7,20 +7,19 @@ from typing import Any
 import msgspec
 
 from netrake.job.addresses import CALL, Address, State, by_id, landing
-from netrake.job.changes import mark_of
+from netrake.job.changes import MARK, mark_of
 from netrake.reasons import REASONS, Problem
 
 _encode = msgspec.json.Encoder().encode
 _SEARCH = """(SELECT json_object('keyword', keyword, 'engines', json(engines), 'rank', rank) FROM results
     WHERE url = a.root)"""
-_CHANGE = "(SELECT change FROM marks WHERE address = a.id)"
 
 
 def page_lines(db: sqlite3.Connection, after: int = 0, most: int = -1) -> Iterator[tuple[int, bytes]]:
     """Each page's place in the order of reading, and its record as JSON."""
     is_search, is_update = db.execute("SELECT EXISTS (SELECT 1 FROM results), EXISTS (SELECT 1 FROM marks)").fetchone()
     sql = f"""SELECT seq, coalesce(asked.url, a.url), a.url, a.root, a.depth, retries, CAST(record AS BLOB),
-        {_SEARCH if is_search else "NULL"}, {_CHANGE if is_update else "NULL"}
+        {_SEARCH if is_search else "NULL"}, {MARK if is_update else "NULL"}
         FROM pages CROSS JOIN addresses AS a ON a.id = address LEFT JOIN addresses AS asked ON asked.id = a.asked
         WHERE seq > ? ORDER BY seq LIMIT ?"""
     for row in db.execute(sql, (after, most)):

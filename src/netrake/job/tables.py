@@ -11,7 +11,7 @@ import msgspec
 
 from netrake.job import flat
 from netrake.job.addresses import State, by_key, landing
-from netrake.job.changes import NOT_GONE, rounds
+from netrake.job.changes import MARK, NOT_GONE, rounds
 from netrake.job.database import blank, fact
 from netrake.job.packing import unpack_links
 from netrake.job.records import input_line, page_lines
@@ -122,7 +122,7 @@ _FILES = {
     "page": f"coalesce(page, {_PAGE})",
     **{name: name for name in ("path", "kind", "bytes", "width", "height", "sha256", "name", "type")},
     "landed": "CASE WHEN a.asked THEN a.url END",
-    "change": "(SELECT change FROM marks WHERE address = a.id)",
+    "change": MARK,
     "keyword": _RESULT.format("keyword"), "engines": _RESULT.format(_ENGINES), "rank": _RESULT.format("rank"),
     "title": "title", "markdown": "markdown", "note": "note",
 }  # fmt: skip

@@ -45,9 +45,7 @@ def current(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Itera
     for record in _on_pages(db, after, keyed):
         if record.is_checked or not keyed or not _has_moved(db, record):
             yield record
-    last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
-    if after < last:
-        yield from _stored(db, f"missed NOT NULL AND change = '{UNCHECKED}'", last)
+    yield from _stored(db, f"missed NOT NULL AND change = '{UNCHECKED}'", after)
 
 
 def _has_moved(db: sqlite3.Connection, unchecked: Tracked) -> bool:
@@ -68,13 +66,16 @@ def _on_pages(db: sqlite3.Connection, after: int = 0, keyed: bool = True) -> Ite
             yield Tracked(seq, url, record["type"], fields, key, bool(is_checked))
 
 
-def gone(db: sqlite3.Connection) -> Iterator[Tracked]:
-    return _stored(db, f"change = '{GONE}'", 0)
+def gone(db: sqlite3.Connection, after: int) -> Iterator[Tracked]:
+    return _stored(db, f"change = '{GONE}'", after)
 
 
-def _stored(db: sqlite3.Connection, where: str, seq: int) -> Iterator[Tracked]:
-    for url, kind, fields, key in db.execute(f"SELECT url, type, fields, key FROM tracked WHERE {where}"):
-        yield Tracked(seq, url, kind, msgspec.json.decode(fields), key, False)
+def _stored(db: sqlite3.Connection, where: str, after: int) -> Iterator[Tracked]:
+    """Records that no page holds share the place behind the last page."""
+    last = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM pages").fetchone()[0]
+    if after < last:
+        for url, kind, fields, key in db.execute(f"SELECT url, type, fields, key FROM tracked WHERE {where}"):
+            yield Tracked(last, url, kind, msgspec.json.decode(fields), key, False)
 
 
 def change_of(db: sqlite3.Connection, record: Tracked) -> str | None:

@@ -61,9 +61,11 @@ def may_be_list(source: str) -> bool:
 
 def _is_sitemap(path: Path) -> bool:
     """A saved one, whose pages lie on a site and so in no scope of a local file."""
+    if path.suffix.lower() not in (".xml", ".rss", ".atom"):
+        return False
     try:
         with path.open("rb") as file:
-            return path.suffix.lower() in (".xml", ".rss", ".atom") and looks_like_sitemap(file.read(4096))
+            return looks_like_sitemap(file.read(4096))
     except OSError:
         return False  # its visit names the cause
 

@@ -1,6 +1,6 @@
 """What pages embed is asked for its status, and is never followed as a page."""
 
-from itertools import compress
+import time
 
 from netrake.engine.shared.core import Core
 from netrake.fetch import heads
@@ -14,27 +14,42 @@ from netrake.scope.reach import Refusal
 from netrake.scope.ways import Way
 
 
+class Embeds:
+    def __init__(self, core: Core) -> None:
+        self._store, self._admission, self._reach = core.store, core.admission, core.reach
+        self._settings, self._began = core.settings, time.time()
+
+    def check(self, page: Address, ways: list[Way], links: Links) -> None:
+        if not ways:
+            return
+        urls = _urls(links, embedded=True) or _urls(self._from_kept(page, links), embedded=True)
+        by_key = {self._reach.key(url): url for url in urls}
+        for way in ways:
+            onward, known = Way(way.zone, way.root, way.depth + 1), self._store.find_all(by_key)
+            for key, url in by_key.items():
+                self._admission.offer(url, key, known.get(key), self._refusal(page, url), onward, page.id)
+
+    def _refusal(self, page: Address, url: str) -> Refusal:
+        if refusal := self._reach.excluded(url):
+            return refusal
+        if self._settings.external == "ignore" and site_of(split(url)[1]) != page.site:
+            return Refusal("external")
+        return Refusal("sign_out" if self._reach.ends_sign_in(url) else "checked")
+
+    def _from_kept(self, page: Address, links: Links) -> Links:
+        """An earlier run may have read the page without --check-links. This run's visits have looked already."""
+        sql = "SELECT head, body FROM bodies WHERE address = ? AND time <= ?"
+        if kept := self._store.run(sql, (page.id, self._began)).fetchone():
+            head, body = unpack_kept(kept[0], kept[1], 1 << 40)  # it was within the limit when it came
+            document = Document(body, page.url.partition("#")[0], heads.charset(head) if head else None)
+            links = with_embedded(links, document)
+            self._store.run("UPDATE links SET packed = ? WHERE address = ?", (pack_links(links), page.id))
+        return links
+
+
 def linked_urls(links: Links) -> list[str]:
-    return [url for url, rel in zip(links.urls, links.rels, strict=True) if not rel.startswith(EMBEDDED_REL)]
+    return _urls(links, embedded=False)
 
 
-def check_embedded(core: Core, page: Address, way: Way, links: Links) -> None:
-    if not any(rel.startswith(EMBEDDED_REL) for rel in links.rels[-1:]):
-        links = _from_kept(core, page, links)
-    reach, onward = core.reach, Way(way.zone, way.root, way.depth + 1)
-    by_key = {reach.key(url): url for url in compress(links.urls, (rel.startswith(EMBEDDED_REL) for rel in links.rels))}
-    known = core.store.find_all(by_key)
-    for key, url in by_key.items():
-        is_ignored = core.settings.external == "ignore" and site_of(split(url)[1]) != page.site
-        reason = "external" if is_ignored else "sign_out" if reach.ends_sign_in(url) else "checked"
-        refusal = reach.excluded(url) or Refusal(reason)
-        core.admission.offer(url, key, known.get(key), refusal, onward, page.id)
-
-
-def _from_kept(core: Core, page: Address, links: Links) -> Links:
-    """For a page that may have been read before --check-links was given."""
-    if kept := core.store.run("SELECT head, body FROM bodies WHERE address = ?", (page.id,)).fetchone():
-        head, body = unpack_kept(kept[0], kept[1], 1 << 40)  # it was within the limit when it came
-        links = with_embedded(links, Document(body, page.url.partition("#")[0], heads.charset(head) if head else None))
-        core.store.run("UPDATE links SET packed = ? WHERE address = ?", (pack_links(links), page.id))
-    return links
+def _urls(links: Links, embedded: bool) -> list[str]:
+    return [url for url, rel in zip(links.urls, links.rels, strict=True) if rel.startswith(EMBEDDED_REL) == embedded]

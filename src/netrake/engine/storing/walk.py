@@ -6,7 +6,7 @@ from math import inf
 from msgspec.structs import replace
 
 from netrake.engine.shared.core import Core
-from netrake.engine.storing.embeds import check_embedded, linked_urls
+from netrake.engine.storing.embeds import Embeds, linked_urls
 from netrake.engine.storing.steps import Steps
 from netrake.fetch.exchange import ANY_NETWORK
 from netrake.job.addresses import BARE, Address, State
@@ -28,13 +28,13 @@ class Walk:
     def __init__(self, core: Core, steps: Steps | None) -> None:
         self._store, self._admission, self._reach = core.store, core.admission, core.reach
         self._settings, self._tallies, self._sitemaps_of = core.settings, Tallies(core.store), core.gate.sitemaps_of
-        self.steps, self._core = steps, core
+        self.steps, self._embeds = steps, Embeds(core) if core.settings.check_links else None
         # The fewest steps at which each link was judged in each zone. Nearly every link stops at this look-up.
         self._judged: dict[Zone, dict[str, int]] = {}
         self._remembered = 0
 
     def after_reading(self, page: Address, urls: list[str], nofollow: bool, trap: str | None, outline: int) -> None:
-        if len(urls) > SLICE or self._settings.check_links:  # stored links tell which are embedded
+        if len(urls) > SLICE or self._embeds:  # stored links tell which are embedded
             self._admission.reconsider(page)
         else:
             self._from_page(page, urls, nofollow, trap, outline)
@@ -126,9 +126,9 @@ class Walk:
             return
         links = unpack_links(row[0])
         if address.state == State.READ:
-            for way in address.ways:
-                if self._settings.check_links and way.zone.role <= Role.ROOT:
-                    check_embedded(self._core, address, _opened(way, address), links)
+            if self._embeds:
+                ways = [_opened(way, address) for way in address.ways if way.zone.role <= Role.ROOT]
+                self._embeds.check(address, ways, links)
             links.urls = linked_urls(links)
         for start in range(0, len(links.urls), SLICE):
             urls = links.urls[start : start + SLICE]

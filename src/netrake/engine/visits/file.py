@@ -21,7 +21,7 @@ from netrake.read.document import Document
 from netrake.read.signs import is_sign_in_form
 from netrake.read.tdm import reserved_by, tdm_problem
 from netrake.reasons import Problem
-from netrake.scope.kinds import ending_of
+from netrake.scope.kinds import MAY_BE_DOCUMENT, ending_of
 
 if TYPE_CHECKING:
     from netrake.fetch.answer import Answer
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _AS_FILE = {"Accept": "*/*", "Accept-Encoding": "identity"}
 WITH_TEXT = ("documents", "")  # the kinds of file that --markdown reads
 _NEVER_EMPTY = ("pictures", "video", "audio", "documents", "archives")
-_PLAIN_TEXT = ("txt", "md", "rst", "tex", "csv", "tsv")
+_PLAIN_TEXT = (*MAY_BE_DOCUMENT, "csv", "tsv")
 _MAY_HOLD_HTML = (*_PLAIN_TEXT, "xls", "doc")  # sites do send tables and letters as HTML under these
 
 
