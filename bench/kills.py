@@ -1,6 +1,6 @@
 """Disturb every kind of job, and hold what it comes to against an undisturbed run. Linux only.
 
-    python bench/kills.py                      # kills, a file-size limit and dropped connections
+    python bench/kills.py                      # kills, Ctrl-C, a file-size limit and dropped connections
     python bench/kills.py --disk /mnt/small    # fill this file system of 200 MB to 1 GB, such as a tmpfs
 
 It exits with 1 if a row or a file was lost or doubled, something was left behind, or a run ended in a traceback.
@@ -14,21 +14,24 @@ import os
 import random
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from helpers import NETRAKE, read_table
-from media import png, ranged, served, showing
+from media import png, ranged, readable_pdf, served, showing
 from server import Answer, Site, page
 
 import netrake
@@ -78,6 +81,13 @@ class Web:
             return showing(*(f"/picture/{m}.png" for m in range(200 + 10 * self.week)), *large)
         if kind == "picture":
             return served(png((n % 150, version), 20_000))  # the last ones repeat the first
+        if kind == "papers":
+            return page("Papers", *(f"/paper/{m}.pdf" for m in range(30)))
+        if kind == "paper":
+            return served(readable_pdf(zlib.compress(b"BT /F 12 Tf (Paper %d) Tj ET" % n)), "application/pdf")
+        if kind == "app":
+            drawn = json.dumps(page(f"Screen {n}", *(f"/app/{m}" for m in range(12))))
+            return f"<div id=root></div><script>root.innerHTML = {drawn}</script>"
         if kind == "large":
             return replace(ranged(self.large[n])(request), drip=0.01, piece=400_000)
         if kind == "sitemap.xml":
@@ -112,6 +122,8 @@ def kinds(url, given):
         "crawl": Kind([*shop, "--workers=0", "--export=out.csv"]),
         "workers": Kind([*tree, "--workers=1", "--export=out.jsonl"]),
         "download": Kind([*gallery, "--export=out.csv"]),
+        "documents": Kind(["download", url("/papers"), "--types=documents", "--markdown", *usual]),
+        "browser": Kind(["crawl", url("/app/0"), "--scope=host", *usual, "--browser=auto"]),
         "folder": Kind(["download", str(given / "pictures"), "--keep-folders", *usual]),
         "list": Kind(["crawl", f"--from={given / 'list.csv'}", "--table=inputs", "--export=out.csv", *usual]),
         "sitemap": Kind(["crawl", url("/sitemap.xml"), "--depth=0", "--export=out.xlsx", *usual]),
@@ -139,7 +151,7 @@ def contents(folder):
         for row in rows:
             varying = (*VARYING, "old", "new") if row.get("field") == "path" else VARYING
             found[f"{table}: { {name: row[name] for name in sorted(row) if name not in varying} }"] += 1
-    digests = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in job.path.glob("files/**/*.png")}
+    digests = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in job.path.glob("files/**/*.*")}
     found.update(f"a file with the SHA-256 {digest}" for digest in digests.values())
     found.update(
         f"no such file: {row}" for row in tables["files"] if digests.get(job.path / row["path"]) != row["sha256"]
@@ -171,14 +183,16 @@ class Trial:
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self.first, self.folder)
 
-    def run(self, kill_after=None, cramped=False, **options):
+    def run(self, kill_after=None, end=signal.SIGKILL, cramped=False, **options):
         """Whether it came to its end."""
         command = [*NETRAKE, *self.kind.command]
-        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True, **options) as process:
+        options |= {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        with subprocess.Popen(command, cwd=self.folder, **options) as process:
             try:
                 process.wait(kill_after)
             except subprocess.TimeoutExpired:
-                process.kill()
+                # A terminal or a service manager signals the job's helper processes too.
+                (os.kill if end == signal.SIGKILL else os.killpg)(process.pid, end)
                 return False
             said = process.stderr.read()
         if "Traceback" in said or (process.returncode and not (cramped and "room" in said.splitlines()[-1])):
@@ -193,13 +207,12 @@ class Trial:
             facts = dict(db.execute("SELECT * FROM facts").fetchall())
         return facts.get("ended") == '"done"' and ("round" in facts) == bool(self.kind.before)
 
-    def kills(self):
-        count = 0
-        while count < 4 and not self.run(self.seconds * self.chance.uniform(0.25, 0.95)) and not self.has_ended():
-            count += 1
-        if count == 4:
-            self.run()
-        return count
+    def stops(self, *ends):
+        for count in range(4):
+            if self.run(self.seconds * self.chance.uniform(0.1, 0.95), self.chance.choice(ends)) or self.has_ended():
+                return count
+        self.run()
+        return 4
 
     def full_disk(self, disk):
         room = int(self.chance.uniform(0, 1.2) * max(self.growth, 200_000))
@@ -234,7 +247,7 @@ def _size(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kinds", nargs="*", help="by default all")
-    parser.add_argument("--kills", type=int, default=8, help="for each kind, at least")
+    parser.add_argument("--kills", type=int, default=8, help="for each kind, at least, and as many interrupts")
     parser.add_argument("--fills", type=int, default=2, help="runs with too little room, for each kind")
     parser.add_argument("--disk", type=Path, help="a small file system that may be filled")
     parser.add_argument("--seed", type=int, default=0)
@@ -249,8 +262,9 @@ def main():
                 continue
             trial, counts = Trial(kind, web, Path(work) / "run", chance), Counter()
             faults = {
-                "kills": (trial.kills, options.kills),
-                "full disks": (lambda trial=trial: trial.full_disk(options.disk), options.fills),
+                "kills": (partial(trial.stops, signal.SIGKILL), options.kills),
+                "interrupts": (partial(trial.stops, signal.SIGINT, signal.SIGTERM), options.kills),
+                "full disks": (partial(trial.full_disk, options.disk), options.fills),
                 "drops": (trial.drops, name != "folder" and kind.command[0] not in ("replay", "export")),
             }
             for fault, (disturb, least) in faults.items():
@@ -267,7 +281,7 @@ def main():
 
 
 def _said(counts):
-    return ", ".join(f"{counts[name]} {name}" for name in ("kills", "full disks", "drops", "wrong"))
+    return ", ".join(f"{counts[name]} {name}" for name in ("kills", "interrupts", "full disks", "drops", "wrong"))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import closing
 
 import pytest
@@ -24,6 +25,7 @@ from helpers import (
     running,
     wait_for,
 )
+from media import readable_pdf, served
 from server import Answer, Site, page
 
 import netrake
@@ -106,6 +108,19 @@ def test_a_run_ended_in_mid_request_goes_on_without_asking_again(tmp_path, end):
         assert command(*call, cwd=tmp_path).returncode == 0
         assert (site.asked("/"), site.asked("/3")) == (1, 1)
     assert exported(tmp_path / "out.csv") == ["/", "/2", "/3"]
+
+
+@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGTERM])
+def test_a_document_whose_reading_is_interrupted_does_not_pass_for_damaged(tmp_path, end):
+    paper = served(readable_pdf(zlib.compress(b"BT /F 12 Tf (Leaves rot) Tj ET")), "application/pdf")
+    with Site({"/a.pdf": paper, "/stuck.pdf": [Answer(hang=True), None]}) as site:
+        call = ["download", site.url("/a.pdf"), site.url("/stuck.pdf"), "--markdown", "--delay=0", "--per-site=2"]
+        with running(*call, "-o", tmp_path, start_new_session=True) as run:
+            wait_for(lambda: site.asked("/stuck.pdf") and (children_of(run.pid) or any(tmp_path.glob("files/a.pdf"))))
+            os.killpg(run.pid, end)  # as a terminal or a service manager sends it
+            assert run.wait(30) == 130
+        assert command(*call, "-o", tmp_path).returncode == 0
+    assert [(row["markdown"], row["note"]) for row in netrake.Job(tmp_path).rows("files")] == [("Leaves rot", None)]
 
 
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGTERM])

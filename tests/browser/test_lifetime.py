@@ -1,6 +1,7 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -8,7 +9,9 @@ from apps import app, descendants, text
 from helpers import crawled, has_ended, running, wait_for
 from server import Answer, Site
 
+import netrake
 from netrake.errors import UsageError
+from netrake.fetch.browser.finding import find_browser
 from netrake.fetch.exchange import FetchFailed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses POSIX signals and /proc")
@@ -55,24 +58,50 @@ def test_many_pages_share_a_few_tabs(start):
     assert (list(paths), len(set(tabs))) == ([f"/{n}" for n in range(8)], 2)
 
 
-@pytest.mark.parametrize(("ending", "when"), [("Ctrl-C", "starting"), ("Ctrl-C", "drawing"), ("kill", "drawing")])
-def test_no_process_or_profile_is_left_behind(needs, tmp_path_factory, ending, when):
+def test_a_driver_that_dies_as_the_browser_starts_is_started_again(start, tmp_path):
+    program, once = tmp_path / "chromium", tmp_path / "once"
+    program.write_text(f'#!/bin/sh\nmkdir "{once}" && exec kill -9 $PPID\nexec "{find_browser(None)}" "$@"\n')
+    program.chmod(0o755)
+    with Site({"/": DRAWN}) as site:
+        assert (text(start(path=str(program)).render(site.url())), once.exists()) == ("Drawn", True)
+
+
+@pytest.mark.parametrize(
+    ("end", "when"), [("SIGINT", "starting"), ("SIGINT", "drawing"), ("SIGTERM", "drawing"), ("SIGKILL", "drawing")]
+)
+def test_a_stopped_run_leaves_its_page_queued_and_no_process_or_profile(needs, tmp_path_factory, end, when):
     folder = tmp_path_factory.mktemp("t")  # short, for the name of a socket in it
     options = {"env": os.environ | {"TMPDIR": str(folder)}, "start_new_session": True}
     with Site({"/": WAITING, "/wait": [Answer(hang=True), ""]}) as site:
-        with running("crawl", site.url(), "--delay", 0, "-o", folder / "job", **options) as process:
+        with running("crawl", site.url(), "--delay=0", "--retries=0", "-o", folder / "job", **options) as process:
             wait_for(lambda: site.asked("/wait") if when == "drawing" else descendants(process.pid))
             started = descendants(process.pid)
-            if ending == "kill":
+            if end == "SIGKILL":
                 process.kill()
             else:
-                os.killpg(process.pid, signal.SIGINT)  # as a terminal sends it
+                os.killpg(process.pid, getattr(signal, end))  # as a terminal or a service manager sends it
                 said = process.stderr.read()
                 assert (process.wait(), said.startswith("Interrupted"), "Error" in said) == (130, True, False), said
         wait_for(lambda: all(map(has_ended, started)))
         assert not list(folder.glob("playwright*"))
-        if ending == "kill":
-            assert [row["title"] for row in crawled(folder / "job", site.url()).rows("pages")] == ["Drawn"]
+        status = netrake.Job(folder / "job").status()
+        assert (status.failed, status.queued) == (0, 1)
+        if end == "SIGKILL":
+            assert [row["title"] for row in crawled(folder / "job", site.url(), retries=0).rows("pages")] == ["Drawn"]
+
+
+def test_a_python_call_that_is_interrupted_as_the_browser_starts_ends_quietly(needs, tmp_path):
+    with Site({"/": WAITING, "/wait": Answer(hang=True)}) as site:
+        script = (
+            f"import netrake\ntry: netrake.crawl({site.url()!r}, delay=0).run()\nexcept KeyboardInterrupt: exit(130)"
+        )
+        with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+            try:
+                wait_for(lambda: descendants(process.pid))
+                process.send_signal(signal.SIGINT)
+                assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 130)
+            finally:
+                process.kill()
 
 
 @pytest.mark.parametrize("user", [0, 1000])

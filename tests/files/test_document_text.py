@@ -4,24 +4,10 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from media import readable_pdf
 
 from netrake.files import documents
 from netrake.files.documents import Unreadable, read_document
-
-
-def pdf(stream, trailer=b""):
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R"
-        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(stream), stream),
-        b"<</Title(On  compost)>>",
-        b"<</Filter/Standard/V 1/R 2/P -4/O(%s)/U(%s)>>" % (b"o" * 32, b"u" * 32),
-    ]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % numbered for numbered in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R" + trailer + b">>\n%%EOF"
-
 
 WORDS = zlib.compress(b"BT /F 12 Tf 50 700 Td (Leaves rot) Tj 0 -14 Td (in a year.) Tj ET")
 
@@ -43,7 +29,7 @@ def saved(folder, content, name="file"):
 
 
 def test_pdfs_are_read_from_several_threads_and_titled_by_their_first_line_if_need_be(tmp_path):
-    paths = [saved(tmp_path, pdf(WORDS, b"/Info 5 0 R"), "a"), saved(tmp_path, pdf(WORDS), "b")]
+    paths = [saved(tmp_path, readable_pdf(WORDS, b"/Info 5 0 R"), "a"), saved(tmp_path, readable_pdf(WORDS), "b")]
     with ThreadPoolExecutor() as threads:
         titled, untitled = threads.map(read_document, paths, ["pdf", "PDF"])
     assert titled == ("On compost", "Leaves rot\nin a year.")
@@ -68,9 +54,9 @@ def test_plain_text_is_read_in_any_usual_encoding(tmp_path, encoding):
     ("content", "ending", "cause"),
     [
         (b"%PDF-1.4 and no more", "pdf", "damaged, or not a PDF"),
-        (pdf(WORDS, b"/Encrypt 6 0 R/ID[(a)(a)]"), "pdf", "encrypted"),
-        (pdf(zlib.compress(b"0 0 9 9 re f")), "pdf", "a scan needs OCR"),
-        (pdf(WORDS).replace(b"[3 0 R]", b"[9 0 R]"), "pdf", "damaged"),
+        (readable_pdf(WORDS, b"/Encrypt 6 0 R/ID[(a)(a)]"), "pdf", "encrypted"),
+        (readable_pdf(zlib.compress(b"0 0 9 9 re f")), "pdf", "a scan needs OCR"),
+        (readable_pdf(WORDS).replace(b"[3 0 R]", b"[9 0 R]"), "pdf", "damaged"),
         (b"PK\x03\x04", "docx", "damaged, or not a DOCX"),
         (b"\xd0\xcf\x11\xe0", "docx", "encrypted"),
         (b"\x01\0\0\0\x02", "txt", "not plain text"),
@@ -83,7 +69,7 @@ def test_an_unreadable_document_says_why(tmp_path, content, ending, cause):
 
 
 def test_a_damaged_page_is_marked_and_costs_no_other(tmp_path):
-    content = pdf(WORDS).replace(b"[3 0 R]/Count 1", b"[3 0 R 9 0 R]/Count 2")
+    content = readable_pdf(WORDS).replace(b"[3 0 R]/Count 1", b"[3 0 R 9 0 R]/Count 2")
     assert read_document(saved(tmp_path, content), "pdf").markdown == "Leaves rot\nin a year.\n\n[Page 2 is damaged.]"
 
 
@@ -106,7 +92,7 @@ def test_a_missing_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatc
         read_document(saved(tmp_path, b"a" * 20_000_001), "txt")
     monkeypatch.setattr(documents, "MOST_SECONDS", 0)
     with pytest.raises(Unreadable, match="took more than"):
-        read_document(saved(tmp_path, pdf(WORDS)), "pdf")
+        read_document(saved(tmp_path, readable_pdf(WORDS)), "pdf")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a limit on memory")
@@ -114,4 +100,4 @@ def test_a_pdf_that_unpacks_past_the_memory_limit_is_unreadable(tmp_path):
     packer = zlib.compressobj()
     start, block = (packer.compress(b" " * 10**6) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
     with pytest.raises(Unreadable, match="memory"):
-        read_document(saved(tmp_path, pdf(start + block * 900)), "pdf")
+        read_document(saved(tmp_path, readable_pdf(start + block * 900)), "pdf")

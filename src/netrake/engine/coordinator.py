@@ -143,7 +143,9 @@ class Coordinator:
         return "parked" if self.parked else self._dispatch.limit_met() or "--max-pages-per-root"
 
     def _came_back(self, outcome: Outcome) -> None:
-        self._outcomes.append(outcome)
+        # The signal also reaches the browser and the workers, and their end must not pass for the page's failure.
+        if not self.interrupted:
+            self._outcomes.append(outcome)
         self._woken.set()
 
     async def _tick(self) -> None:

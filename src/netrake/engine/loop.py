@@ -42,11 +42,13 @@ def new_loop() -> asyncio.AbstractEventLoop:
 
 
 def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """When Playwright's driver dies, as by Ctrl-C while it starts, its pipe fails in tasks that nobody awaits."""
+    """When Playwright's driver dies, as by Ctrl-C while it starts, tasks of its own fail that nobody awaits."""
     error = context.get("exception")
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error and error.__traceback__))
-    in_pipe = any(name.startswith("playwright.") and name.endswith("transport") for name in modules)
-    if not in_pipe and "from the driver" not in str(error):
+    packages = {
+        frame.f_globals.get("__name__", "").split(".")[0] for frame, _ in walk_tb(error and error.__traceback__)
+    }
+    is_its_own = "playwright" in packages and "netrake" not in packages
+    if not is_its_own and "from the driver" not in str(error):
         loop.default_exception_handler(context)
 
 

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from netrake.processes import start_module
 from netrake.read.plain import read_lines
 
 LARGEST_TEXT = 20_000_000  # bytes of a text file, and characters out of any other document
@@ -76,11 +76,11 @@ def _plain_text(path: Path) -> str:
 
 def _converted(path: Path, ending: str, stop: threading.Event) -> tuple[str, str]:
     """In a process of its own: PDFium is not thread-safe, and only a process can be held to limits."""
-    command = [sys.executable, "-P", "-m", "netrake.files.converter", ending]
     with (
         _CONVERTERS,
         path.open("rb") as file,
-        subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process,
+        # Detached, or Ctrl-C would end it and the file would pass for damaged.
+        start_module("netrake.files.converter", ending, stdin=file, answers=True, detached=True) as process,
     ):
         output, deadline = None, time.monotonic() + MOST_SECONDS
         while output is None:

@@ -56,7 +56,7 @@ class Chromium:
             raise UsageError(missing)
         self._connection, self._program, self._visible = connection, find_browser(path), visible
         self._flags = _FLAGS + ([] if visible else _UNSEEN_FLAGS) + ([] if pictures else [_NO_PICTURES])
-        self._playwright: Playwright | None = None
+        self._driver: asyncio.Task[Playwright] | None = None
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
 
@@ -69,20 +69,21 @@ class Chromium:
 
     async def new_context(self, gate: Gate) -> BrowserContext:
         """A private window: it shares no cookies, storage or connections with any other."""
-        proxy, browser = await gate.start(), await self.running()
+        proxy, browser = await gate.start(), None
         try:
-            return await self._context_in(browser, proxy)
-        except Exception:  # it hangs, or Playwright's driver has died; either way it still counts as connected
-            if self._browser is browser:
+            return await self._context_in(browser := await self.running(), proxy)
+        except Exception:  # it or Playwright's driver died, perhaps as it started, or hangs
+            if self._browser is browser:  # which may still count as connected
                 self._browser = None
             return await self._context_in(await self.running(), proxy)
 
     async def close(self) -> None:
-        playwright = self._playwright
-        self._playwright = self._browser = None
-        if playwright:
+        driver = self._driver
+        self._driver = self._browser = None
+        if driver:
             # The driver closes its browser and removes the profile when its pipe closes, so also if we are killed.
-            await playwright.stop()
+            with suppress(Exception):  # it died as it started
+                await (await driver).stop()
 
     async def _context_in(self, browser: Browser, proxy: ProxySettings) -> BrowserContext:
         async with asyncio.timeout(REPLY_SECONDS):
@@ -96,9 +97,10 @@ class Chromium:
             )
 
     async def _start(self) -> Browser:
-        self._playwright = await async_playwright().start()
+        self._driver = asyncio.create_task(async_playwright().start())
+        playwright = await asyncio.shield(self._driver)  # a start that is cancelled leaves nothing to stop it by
         try:
-            return await self._playwright.chromium.launch(
+            return await playwright.chromium.launch(
                 executable_path=self._program,
                 headless=not self._visible,
                 args=self._flags,

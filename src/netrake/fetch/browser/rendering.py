@@ -1,6 +1,7 @@
 """A page drawn in a browser. Where its script leads is returned, never followed."""
 
 import asyncio
+import re
 from collections.abc import Callable
 
 from msgspec import Struct, structs
@@ -17,6 +18,8 @@ from netrake.reasons import Problem
 
 USES_OF_A_TAB = 200  # a tab's memory and storage grow with use
 _MOST_NOTES = 3
+# The loss of Playwright's driver has no class: Playwright says the first when it reads, uvloop the second at a write.
+_DRIVER_LOST = re.compile("from the driver|the handler is closed")
 
 
 class Rendered(Struct):
@@ -87,8 +90,7 @@ class Browser:
         except BaseException as error:
             crashed = tab.dead.done() or not tab.uses or "closed" in str(error)
             await tab.close()
-            # The loss of Playwright's driver is a bare Exception.
-            if isinstance(error, Error | TimeoutError) or "from the driver" in str(error):
+            if isinstance(error, Error | TimeoutError) or _DRIVER_LOST.search(str(error)):
                 unread = Problem("unreadable", f"the browser could not read it ({first_line(error)})")
                 raise FetchFailed(CRASHED if crashed else unread) from error
             raise
