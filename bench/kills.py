@@ -35,6 +35,7 @@ from media import png, ranged, readable_pdf, served, showing
 from server import Answer, Site, page
 
 import netrake
+from netrake.job.endings import CUT_SHORT
 
 TABLES = ("pages", "files", "records", "inputs", "links", "changes", "results", "failed", "skipped")
 VARYING = ("date", "retries", "fetch", "path")  # which of two equal files gives its name depends on the order
@@ -205,7 +206,7 @@ class Trial:
             return False
         with closing(sqlite3.connect(self.folder / "job/job.db")) as db:
             facts = dict(db.execute("SELECT * FROM facts").fetchall())
-        return facts.get("ended") == '"done"' and ("round" in facts) == bool(self.kind.before)
+        return json.loads(facts.get("ended", "null")) not in CUT_SHORT and ("round" in facts) == bool(self.kind.before)
 
     def stops(self, *ends):
         for count in range(4):

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import signal
 import subprocess
@@ -10,9 +11,10 @@ from helpers import crawled, has_ended, running, wait_for
 from server import Answer, Site
 
 import netrake
+from netrake.engine.loop import run_loop
 from netrake.errors import UsageError
 from netrake.fetch.browser.finding import find_browser
-from netrake.fetch.exchange import FetchFailed
+from netrake.fetch.exchange import Connection, FetchFailed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses POSIX signals and /proc")
 
@@ -56,6 +58,29 @@ def test_many_pages_share_a_few_tabs(start):
             *(text(each).split() for each in driver.run(render_all(site.url(f"/{n}") for n in range(8)))), strict=True
         )
     assert (list(paths), len(set(tabs))) == ([f"/{n}" for n in range(8)], 2)
+
+
+def test_a_call_that_outlives_the_driver_is_not_reported_but_a_fault_of_ours_is(needs, caplog):
+    async def faulty():
+        raise RuntimeError("the handler is closed")
+
+    async def main():
+        from netrake.fetch.browser.chromium import Chromium
+
+        chromium = Chromium(Connection("netrake/test"), None)
+        session = await (await chromium.running()).new_browser_cdp_session()
+        closing = asyncio.create_task(chromium.close())
+        calls = [asyncio.create_task(faulty())]
+        while not closing.done():
+            calls.append(asyncio.create_task(session.send("Browser.getVersion")))
+            await asyncio.sleep(0.002)
+        await asyncio.wait(calls)
+
+    gc.collect()
+    caplog.clear()  # of what earlier tests left
+    run_loop(main())
+    gc.collect()
+    assert ["faulty" in record.message for record in caplog.records] == [True]
 
 
 def test_a_driver_that_dies_as_the_browser_starts_is_started_again(start, tmp_path):

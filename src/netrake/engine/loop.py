@@ -5,8 +5,9 @@ import gc
 import sys
 from collections.abc import Coroutine
 from math import inf
-from traceback import walk_tb
 from typing import Any, TypeVar
+
+from netrake.fetch.browser.losses import is_driver_lost
 
 T = TypeVar("T")
 
@@ -42,13 +43,8 @@ def new_loop() -> asyncio.AbstractEventLoop:
 
 
 def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """When Playwright's driver dies, as by Ctrl-C while it starts, tasks of its own fail that nobody awaits."""
-    error = context.get("exception")
-    packages = {
-        frame.f_globals.get("__name__", "").split(".")[0] for frame, _ in walk_tb(error and error.__traceback__)
-    }
-    is_its_own = "playwright" in packages and "netrake" not in packages
-    if not is_its_own and "from the driver" not in str(error):
+    """When Playwright's driver ends, as by Ctrl-C while it starts, calls fail in tasks that nobody awaits."""
+    if not ((error := context.get("exception")) and is_driver_lost(error)):
         loop.default_exception_handler(context)
 
 

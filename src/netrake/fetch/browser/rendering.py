@@ -1,7 +1,6 @@
 """A page drawn in a browser. Where its script leads is returned, never followed."""
 
 import asyncio
-import re
 from collections.abc import Callable
 
 from msgspec import Struct, structs
@@ -11,6 +10,7 @@ from netrake.fetch import heads
 from netrake.fetch.browser import jar
 from netrake.fetch.browser.chromium import Chromium, first_line
 from netrake.fetch.browser.load import Load
+from netrake.fetch.browser.losses import is_driver_lost
 from netrake.fetch.browser.relay import LARGEST, Relay, Reply, fields_of, opened_by
 from netrake.fetch.browser.tab import CRASHED, Tab
 from netrake.fetch.exchange import Connection, FetchFailed, Head, Request
@@ -18,8 +18,6 @@ from netrake.reasons import Problem
 
 USES_OF_A_TAB = 200  # a tab's memory and storage grow with use
 _MOST_NOTES = 3
-# The loss of Playwright's driver has no class: Playwright says the first when it reads, uvloop the second at a write.
-_DRIVER_LOST = re.compile("from the driver|the handler is closed")
 
 
 class Rendered(Struct):
@@ -90,7 +88,7 @@ class Browser:
         except BaseException as error:
             crashed = tab.dead.done() or not tab.uses or "closed" in str(error)
             await tab.close()
-            if isinstance(error, Error | TimeoutError) or _DRIVER_LOST.search(str(error)):
+            if isinstance(error, Error | TimeoutError) or is_driver_lost(error):
                 unread = Problem("unreadable", f"the browser could not read it ({first_line(error)})")
                 raise FetchFailed(CRASHED if crashed else unread) from error
             raise
