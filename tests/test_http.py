@@ -9,16 +9,19 @@ import threading
 import time
 from contextlib import closing
 from datetime import datetime
+from functools import partial
 
 import msgspec
 import pytest
 import trustme
+from aiohttp.client_proto import ResponseHandler
 from server import Answer, Site, redirect
 
 from netrake.errors import UsageError
 from netrake.fetch import names
 from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Network, Request
 from netrake.fetch.http import HttpFetcher
+from netrake.fetch.mending import Mender
 from netrake.fetch.proxies import Proxies, check_proxy
 
 LOCAL = {"site.example": "127.0.0.1"}
@@ -154,6 +157,53 @@ def test_old_and_sloppy_answers_are_read(raw):
     assert (head.status, body) == (200, b"body")
 
 
+OK, FOUR, IN_CHUNKS = b"HTTP/1.1 200 OK\r\n", b"Content-Length: 4\r\n", b"Transfer-Encoding: chunked\r\n"
+BODY, CHUNKS = b"\r\nbody", b"\r\n4\r\nbody\r\n0\r\n\r\n"
+AS_BROWSERS_READ_THEM = [
+    OK + FOUR + FOUR + BODY,
+    OK + b"content-length: 4, 4\r\n" + BODY,
+    OK + b"Content-Length: 9\r\n" + IN_CHUNKS + CHUNKS,
+    OK + IN_CHUNKS + FOUR + CHUNKS,
+    OK + b"Transfer-Encoding: identity\r\n" + FOUR + BODY,
+    OK + b"Content-Length : 4\r\n" + BODY + b" and more",
+    OK + b"Content-Length : 4\r\n" + FOUR + BODY,
+    OK + OK + b"Cache Control: no\r\nWarning from a script\r\n: x\r\nX: a\r\r\n" + FOUR + BODY,
+    OK + FOUR + BODY + b"\n<!-- cached -->",
+    OK + IN_CHUNKS + CHUNKS + b"more",
+    b"http/1.0  200\nContent-Length: 4\nX: a\n b\n\nbody",
+    b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + OK + FOUR + FOUR + BODY,
+]
+
+
+@pytest.mark.parametrize("raw", AS_BROWSERS_READ_THEM)
+@pytest.mark.parametrize("piece", [1, 7, 1000])
+def test_what_browsers_accept_is_read_however_it_arrives(raw, piece):
+    async def read():
+        protocol = ResponseHandler(asyncio.get_running_loop())
+        Mender(protocol, partial(protocol.set_response_params, read_until_eof=True))
+        for start in range(0, len(raw), piece):
+            protocol.data_received(raw[start : start + piece])
+        while (answer := await protocol.read())[0].code != 200:
+            pass
+        return answer[1].read_nowait(), answer[1].is_eof()
+
+    assert asyncio.run(read()) == (b"body", True)
+
+
+def test_a_mended_answer_keeps_its_headers_and_is_the_last_on_its_connection():
+    body = os.urandom(3_000_000)
+    twice = Answer(body, headers={"Content-Length": [len(body)] * 2, "Set-Cookie": "a=1", "ETag": ['"x"'] * 2})
+    with Site({"/": twice, "/next": "next"}) as site:
+        (head, got), (_, following) = fetch_all(site.url(), site.url("/next"), limit=len(body))
+    assert (got == body, following, site.connections) == (True, b"next", 2)
+    assert (head.cookies, head.headers["etag"], head.headers["content-length"]) == (["a=1"], '"x"', "3000000")
+
+
+def test_a_space_before_the_colon_hides_no_header():
+    head, _ = served(Answer(headers={"Location ": "/a", "Set-Cookie ": "a=1"}))
+    assert (head.headers["location"], head.cookies, b"a=1" in head.raw) == ("/a", ["a=1"], False)
+
+
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused_or_cut(chunked):
     body = os.urandom(600_000)
@@ -201,6 +251,10 @@ def test_without_keep_alive_the_connection_is_used_one_last_time():
         (Answer("1\r\na\r\nzz\r\n", 200, CHUNKED, drip=0.02, piece=6, hang=True, cut_after=10), "timeout", True),
         (Answer(raw=b"SSH-2.0-\xff\xfe\r\n\r\n"), "bad_answer", False),
         (Answer(headers={"Content-Length": "many"}), "bad_answer", False),
+        (Answer(headers={"Content-Length ": "many", "Content-Length": None}), "bad_answer", False),
+        (Answer("abc", headers={"Content-Length": [3, 2]}), "bad_answer", False),
+        (Answer("abc", headers={"Content-Length": "3, 2"}), "bad_answer", False),
+        (Answer("abc", headers={"Content-Length": [3, 3]}, cut_after=2), "cut_off", True),
         (Answer(raw=b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n"), "bad_answer", False),
         (Answer(headers={"Link": "x" * 200_000}), "bad_answer", False),
         (Answer(hang=True), "timeout", True),

@@ -20,6 +20,9 @@ class Network(IntFlag):
 
 ANY_NETWORK = 7
 
+# Two values of one of these, joined, would be neither. A site and its proxy may each send one.
+_SINGLE = frozenset("location refresh etag last-modified date content-length content-range content-disposition".split())
+
 
 class Connection(Struct, frozen=True):
     """How a run connects. The same for all of its requests."""
@@ -49,7 +52,7 @@ class Head(Struct, array_like=True, gc=False):
     status: int
     reason: str
     version: str  # such as "HTTP/1.1"
-    headers: dict[str, str]  # by lower-case name; repeats joined by ", " (X-Robots-Tag by a newline); no Set-Cookie
+    headers: dict[str, str]  # by lower-case name; lists joined by ", " (X-Robots-Tag by a newline); no Set-Cookie
     raw: bytes  # the status line and headers as received, with the closing empty line and without Set-Cookie
     cookies: list[str]  # the Set-Cookie values
     network: int  # the class of the address that answered; only worked out when the request opens ANY_NETWORK
@@ -64,7 +67,7 @@ def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: 
     headers: dict[str, str] = {}
     cookies = []
     for field in fields:
-        name = field[0].decode("latin-1").lower()
+        name = field[0].decode("latin-1").lower().rstrip()  # the parser lets a space before the colon pass
         try:
             value = field[1].decode()
         except UnicodeDecodeError:
@@ -75,7 +78,7 @@ def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: 
         lines.append(b": ".join(field))
         if name not in headers:
             headers[name] = value
-        elif name != "location":  # two addresses joined would be neither
+        elif name not in _SINGLE:
             headers[name] += ("\n" if name == "x-robots-tag" else ", ") + value
     version, status, reason = status_line.decode(errors="replace").split(" ", 2)
     return Head(int(status), reason, version, headers, b"\r\n".join(lines) + b"\r\n\r\n", cookies, network)

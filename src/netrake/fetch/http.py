@@ -9,6 +9,7 @@ import socket
 from functools import lru_cache, partial
 
 import aiohttp
+from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection as Link
 from aiohttp.http import RawResponseMessage, StreamWriter
 from multidict import CIMultiDict
@@ -18,6 +19,7 @@ from netrake.fetch.answer import Answer
 from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Request
 from netrake.fetch.failures import CONNECT_SECONDS, NETWORK_ERRORS, Attempt, Refused, failure, proxy_failure, refusal
 from netrake.fetch.guard import network_of, network_of_name
+from netrake.fetch.mending import INTERIM, Mender
 from netrake.fetch.names import Names
 from netrake.fetch.proxies import Proxies, Proxy
 from netrake.fetch.tls import tls_of
@@ -28,7 +30,6 @@ _LONGEST_LINE = 65_536 + 1024  # a value of 64 KB, and its name
 _MOST_HEADERS = 1000
 _READ_AHEAD = 1 << 20  # with aiohttp's 64 KB, a large file would pause and resume its socket at every piece
 _MOST_ORIGINS = 256
-_INTERIM = frozenset(range(100, 200)) - {101}  # such as Early Hints; RFC 9110 section 15.2
 _TO_CONNECT = aiohttp.ClientTimeout(connect=CONNECT_SECONDS, ceil_threshold=float("inf"))
 _ACCEPT = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -119,28 +120,32 @@ async def _exchange(
     try:
         if not request.keep_alive:
             protocol.force_close()  # even if the server does not repeat our "Connection: close"
-        protocol.set_response_params(
-            skip_payload=request.method == "HEAD",
-            read_until_eof=True,
-            auto_decompress=False,
-            read_bufsize=_READ_AHEAD,
-            max_line_size=_LONGEST_LINE,
-            max_field_size=_LONGEST_LINE,
-            max_headers=_MOST_HEADERS,
-        )
+        Mender(protocol, partial(_expect_answer, protocol, request.method))
         writer = StreamWriter(protocol, origin.loop)
         await writer.write_headers(f"{request.method} {target} HTTP/1.1", _headers(request, origin.headers))
         if request.body:
             await writer.write(request.body, drain=False)
         writer.set_eof()
         message, content = await protocol.read()
-        while message.code in _INTERIM:
+        while message.code in INTERIM:
             message, content = await protocol.read()
     except BaseException:
         link.close()
         raise
     content.on_eof(link.release)
     return message, content
+
+
+def _expect_answer(protocol: ResponseHandler, method: str) -> None:
+    protocol.set_response_params(
+        skip_payload=method == "HEAD",
+        read_until_eof=True,
+        auto_decompress=False,
+        read_bufsize=_READ_AHEAD,
+        max_line_size=_LONGEST_LINE,
+        max_field_size=_LONGEST_LINE,
+        max_headers=_MOST_HEADERS,
+    )
 
 
 def _headers(request: Request, usual: CIMultiDict[str]) -> CIMultiDict[str]:
