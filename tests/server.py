@@ -163,8 +163,8 @@ def _read_request(reader: Any) -> Asked | None:
         return None
     headers: dict[str, str] = {}
     while line := reader.readline().strip():
-        name, _, value = line.decode(errors="replace").partition(":")
-        name, value = name.lower(), value.strip()
+        name, _, value = line.decode(errors="surrogateescape").partition(":")
+        name, value = name.lower(), value.strip(" \t")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     body = reader.read(int(headers.get("content-length", 0)))
     return Asked(time.monotonic(), words[0], words[1], headers, body)

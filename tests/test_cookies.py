@@ -1,4 +1,6 @@
 import pytest
+from helpers import crawled
+from server import Answer, Site, page
 
 from netrake.errors import UsageError
 from netrake.fetch.cookies import MOST_COOKIES, SiteCookies, read_cookies_file
@@ -110,11 +112,21 @@ def test_a_missing_file_or_another_format_is_a_usage_error_that_shows_no_secret(
     assert "hunter2" not in str(raised.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
 def test_a_cookies_file_in_another_encoding_is_not_misread(tmp_path, encoding):
     (path := tmp_path / "cookies.txt").write_text("example.com\tFALSE\t/\tFALSE\t0\tname\tJosé\n", encoding)
     with pytest.raises(UsageError, match="save the file as UTF-8"):
         read_cookies_file(path)
+
+
+def test_cookies_go_back_byte_for_byte(tmp_path):
+    sent = [b"latin=Jos\xe9\xa0", "utf=José".encode(), "private=\uf7e9".encode(), b"\xff=\x83\x5c"]
+    values = [each.decode(errors="surrogateescape") for each in [*sent, b"here=1; Path=/\xe9"]]
+    (file := tmp_path / "cookies.txt").write_bytes(b"127.0.0.1\tFALSE\t/\tFALSE\t0\tsaved\t\xe8\n")
+    with Site({"/": Answer(page("Home", "/%E9"), headers={"Set-Cookie": values}), "/%E9": page("A")}) as site:
+        crawled(tmp_path / "job", site.url(), cookies=file, max_pages=1).resume(max_pages=2).run()
+    returned = site.log[-1].headers["cookie"].encode(errors="surrogateescape")
+    assert returned.split(b"; ") == [b"here=1", b"saved=\xe8", *sent]
 
 
 def test_a_huge_file_is_no_cookies_file(tmp_path):

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import msgspec
 
 from netrake.errors import UsageError
-from netrake.fetch.exchange import moment
+from netrake.fetch.exchange import cookie_bytes, cookie_text, moment
 from netrake.scope.address import is_ip, name_of, site_of, split
 
 LONGEST_FILE = 20_000_000  # characters of a cookies.txt
@@ -97,7 +97,7 @@ class SiteCookies:
 def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
     """The cookies in a cookies.txt, by site."""
     try:
-        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+        with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as file:
             text = file.read(LONGEST_FILE + 1)
     except OSError as error:
         raise UsageError(f"cannot read the cookies file {path}: {error.strerror}; check the path") from error
@@ -108,9 +108,9 @@ def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
         line = line.lstrip().rstrip(" ").removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
-        if "\ufffd" in line or "\0" in line:
+        if "\0" in line:
             raise UsageError(f"line {number} of {path} is not UTF-8 text: save the file as UTF-8")
-        found = _FILE_LINE.fullmatch(line)
+        found = _FILE_LINE.fullmatch(cookie_text(line.encode(errors="surrogateescape")))  # curl saves them as sent
         if not found or _CONTROL.search(line):
             raise UsageError(
                 f"line {number} of {path} is not a cookie: export the cookies in the Netscape cookies.txt format, "
@@ -121,7 +121,7 @@ def read_cookies_file(path: str | Path) -> dict[str, SiteCookies]:
         host = f"[{host.strip('[]')}]" if host.count(":") > 1 else name_of(host)
         domain = f".{host}" if subdomains.upper() == "TRUE" and _has_subdomains(host) else host
         until = max(int(expires or 0), 0) or None  # 0 marks a session cookie
-        folder = quote(folder, punctuation) or "/"
+        folder = quote(cookie_bytes(folder), punctuation) or "/"
         cookie = _Cookie(domain, folder, name or value, value if name else None, secure.upper() == "TRUE", until)
         by_site.setdefault(site_of(host), []).append(cookie)
     if not by_site:
@@ -154,7 +154,7 @@ def _parsed(set_cookie: str, host: str, asked_path: str) -> _Cookie | None:
             case "domain" if setting:
                 domain = setting.removeprefix(".").lower()
             case "path":
-                path = quote(setting, punctuation) if setting.startswith("/") else ""
+                path = quote(cookie_bytes(setting), punctuation) if setting.startswith("/") else ""
             case "secure":
                 secure = True
             case "max-age" if _MAX_AGE.fullmatch(setting):

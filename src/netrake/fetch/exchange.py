@@ -1,5 +1,6 @@
 """The values that cross the seam to the network: one request in, one answer or one failure out."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC
 from enum import IntFlag
@@ -22,6 +23,12 @@ ANY_NETWORK = 7
 
 # Two values of one of these, joined, would be neither. A site and its proxy may each send one.
 _SINGLE = frozenset("location refresh etag last-modified date content-length content-range content-disposition".split())
+
+# A cookie is bytes, but jars, workers and Chromium hold text. As in the x-user-defined encoding, bytes that are not
+# UTF-8 stand in it as characters of a private area.
+_STAND_INS = {byte: 0xF700 + byte for byte in range(128, 256)}
+_ESCAPES = {stand_in: 0xDC00 + byte for byte, stand_in in _STAND_INS.items()}
+_NOT_PLAIN = re.compile("[\udc80-\udcff\uf780-\uf7ff]")
 
 
 class Connection(Struct, frozen=True):
@@ -54,7 +61,7 @@ class Head(Struct, array_like=True, gc=False):
     version: str  # such as "HTTP/1.1"
     headers: dict[str, str]  # by lower-case name; lists joined by ", " (X-Robots-Tag by a newline); no Set-Cookie
     raw: bytes  # the status line and headers as received, with the closing empty line and without Set-Cookie
-    cookies: list[str]  # the Set-Cookie values
+    cookies: list[str]  # the Set-Cookie values, as `cookie_text`
     network: int  # the class of the address that answered; only worked out when the request opens ANY_NETWORK
 
     @property
@@ -73,7 +80,7 @@ def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: 
         except UnicodeDecodeError:
             value = quote_from_bytes(field[1], bytes(range(128))) if name == "location" else field[1].decode("latin-1")
         if name == "set-cookie":
-            cookies.append(value)
+            cookies.append(cookie_text(field[1]))
             continue
         lines.append(b": ".join(field))
         if name not in headers:
@@ -82,6 +89,15 @@ def head_of(status_line: bytes, fields: Iterable[tuple[bytes, bytes]], network: 
             headers[name] += ("\n" if name == "x-robots-tag" else ", ") + value
     version, status, reason = status_line.decode(errors="replace").split(" ", 2)
     return Head(int(status), reason, version, headers, b"\r\n".join(lines) + b"\r\n\r\n", cookies, network)
+
+
+def cookie_text(sent: bytes) -> str:
+    text = sent.decode(errors="surrogateescape")
+    return sent.decode("latin-1").translate(_STAND_INS) if _NOT_PLAIN.search(text) else text
+
+
+def cookie_bytes(text: str) -> bytes:
+    return text.translate(_ESCAPES).encode(errors="surrogateescape")
 
 
 def head_from(raw: bytes) -> Head:

@@ -16,7 +16,7 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from netrake.fetch.answer import Answer
-from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Request
+from netrake.fetch.exchange import ANY_NETWORK, Connection, FetchFailed, Request, cookie_bytes
 from netrake.fetch.failures import CONNECT_SECONDS, NETWORK_ERRORS, Attempt, Refused, failure, proxy_failure, refusal
 from netrake.fetch.guard import network_of, network_of_name
 from netrake.fetch.mending import INTERIM, Mender
@@ -123,6 +123,9 @@ async def _exchange(
         Mender(protocol, partial(_expect_answer, protocol, request.method))
         writer = StreamWriter(protocol, origin.loop)
         await writer.write_headers(f"{request.method} {target} HTTP/1.1", _headers(request, origin.headers))
+        if request.headers and not (cookies := request.headers.get("Cookie", "")).isascii():
+            assert writer._headers_buf is not None  # which aiohttp can only write as UTF-8
+            writer._headers_buf = writer._headers_buf.replace(cookies.encode(), cookie_bytes(cookies))
         if request.body:
             await writer.write(request.body, drain=False)
         writer.set_eof()

@@ -52,10 +52,11 @@ class Mender:
     def __init__(self, protocol: ResponseHandler, renew: Callable[[], None]) -> None:
         renew()
         self._protocol: Any = protocol
-        self._parser, self._renew = self._protocol._parser, renew
+        self._parser: Any = protocol._parser
+        self._renew = renew
         self._received, self._reads = b"", 0
         self._refusal: HttpProcessingError | None = None
-        self._protocol._parser = self
+        protocol._parser = self  # type: ignore[assignment]
 
     def feed_data(self, data: bytes) -> Any:
         self._protocol._parser = self._parser  # a full body's reader pauses it through the protocol
