@@ -3,11 +3,14 @@ import gzip
 import json
 import zipfile
 
+import openpyxl
 import pytest
 import xlsxwriter
 
 from netrake.errors import UsageError
 from netrake.job import writers
+from netrake.scope.address import parse_typed
+from netrake.sources.formulas import COMPUTED
 from netrake.sources.lists import AddressList, Line
 
 A, B = "https://example.com/a", "https://example.org/b"
@@ -178,6 +181,54 @@ def test_a_workbook_is_read_as_its_owner_sees_it(path):
         Line(5, "example.com", ["", "12", "2020-01-02", "example.com"]),
         Line(6, B, ["", "1.5", "", "The mill"]),
     ]
+
+
+def with_formulas(path, *rows):
+    """A pair is a formula and what it shows."""
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            for index, cell in enumerate(row):
+                if isinstance(cell, tuple):
+                    sheet.write_formula(number, index, cell[0], None, cell[1])
+                else:
+                    sheet.write(number, index, cell)
+    return path
+
+
+def test_a_hyperlink_formula_gives_its_address_whatever_it_shows(path):
+    rows = [
+        [('=HYPERLINK("#Other!A1","Back")', "Back")],
+        ["Name", "Site"],
+        ["a", (f'=HYPERLINK("{A}","Open")', "Open")],
+        ["b", (f'=hyperlink( "{B}?q=""x,y""" , A4)', "example.org")],
+        ["c", ('=HYPERLINK("https://"&A5&".example")', "https://c.example")],
+        ["d", (f'=HYPERLINK("{A}/"&A6,"Open")', "Open")],
+        ["e", (f'=IF(A7="",HYPERLINK("{A}","Open"),"none")', "none")],
+    ]
+    lines = AddressList(with_formulas(path, *rows), "-")
+    assert (lines.columns, list(lines)[1].cells) == (["Name", "Site"], ["a", "Open"])
+    assert addresses(lines) == [A, B + '?q="x,y"', "https://c.example", COMPUTED, COMPUTED]
+    with pytest.raises(ValueError):
+        parse_typed(COMPUTED)
+
+
+@pytest.mark.parametrize("header", [[], ["Name"], ["Name", "Site"]])
+def test_formulas_that_no_spreadsheet_has_calculated_are_read(path, header):
+    book = openpyxl.Workbook()
+    for row in (header, [None, f'=HYPERLINK("{A}","Open")'], [None, f'=HYPERLINK("{B}")']):
+        book.active.append(row)
+    book.save(path)
+    assert addresses(AddressList(path, "-")) == [A, B]
+
+
+def test_formulas_that_compute_their_address_are_named_as_the_cause(path):
+    link = ('=HYPERLINK(A2,"Open")', "Open")
+    assert addresses(AddressList(with_formulas(path, ["Site", "Go"], [A, link]), "-")) == [A]
+    with pytest.raises(UsageError, match="cell B2: a HYPERLINK formula"):
+        AddressList(path, "-", "Go")
+    with pytest.raises(UsageError, match=r"cell B2: a HYPERLINK formula .* Add a column"):
+        AddressList(with_formulas(path, ["Id", "Go"], [7, link]), "-")
 
 
 def test_an_opendocument_sheet_is_read(path):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +17,7 @@ import msgspec
 from netrake.errors import UsageError
 from netrake.extras import require_pyarrow
 from netrake.read.plain import read_lines
+from netrake.sources.formulas import Formulas, has_formulas, read_formulas
 from netrake.sources.sitemaps import LARGEST, looks_like_sitemap, read_sitemap
 from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_address, is_comment
 
@@ -39,6 +40,7 @@ class Row(NamedTuple):
     number: int  # the line or row, as the user's editor counts
     cells: list[str]
     links: Mapping[int, str] = _NO_LINKS  # hyperlinks, by column
+    formulas: Mapping[int, str] = _NO_LINKS  # the addresses of HYPERLINK formulas, or COMPUTED
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class Grid:
 
     rows: Callable[[], Iterator[Row]]
     is_text: bool = False  # no separator was found, so a row is a line
+    hides_links: bool = False  # a workbook in another format than xlsx
 
     def sample(self) -> list[Row]:
         return list(_first(self.rows(), lambda row: sum(map(len, row.cells))))
@@ -94,7 +97,7 @@ def _first(items: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
 
 
 def _filled(read: Callable[..., Iterable[Row]], *arguments: object) -> Iterator[Row]:
-    return (row for row in read(*arguments) if row.links or any(map(str.strip, row.cells)))
+    return (row for row in read(*arguments) if row.links or row.formulas or any(map(str.strip, row.cells)))
 
 
 def _text_grid(path: Path, name: str, start: bytes) -> Grid:
@@ -246,26 +249,36 @@ def _sheets(path: Path, name: str) -> Iterator[Grid]:
     with _reading(name, calamine.CalamineError), path.open("rb") as file:
         book = calamine.CalamineWorkbook.from_filelike(file)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    with _reading(name):
+        with_formulas = has_formulas(path)
     for about in sorted(sheets, key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible):
         with _reading(name, calamine.CalamineError):
             try:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False, load_hyperlinks=True)
-                links = sheet.hyperlinks
+                links, hides_links = sheet.hyperlinks, False
             except calamine.HyperlinksNotSupported:
-                sheet, links = book.get_sheet_by_name(about.name, load_merged_cells=False), []
-        if sheet.start:
-            yield Grid(partial(_filled, _sheet_rows, sheet, links))
+                sheet, links, hides_links = book.get_sheet_by_name(about.name, load_merged_cells=False), [], True
+        with _reading(name, Exception):
+            formulas = read_formulas(path, about.name) if with_formulas else {}
+        if sheet.start or formulas:
+            yield Grid(partial(_filled, _sheet_rows, sheet, links, formulas), hides_links=hides_links)
 
 
-def _sheet_rows(sheet: Any, hyperlinks: list[Any]) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, hyperlinks: list[Any], formulas: Formulas) -> Iterator[Row]:
     links: dict[int, dict[int, str]] = {}
     for link in hyperlinks:
         if link.target and link.target.lower().startswith("http"):
             row, column = link.range[0]
             links.setdefault(row, {})[column] = link.target
-    margin = [""] * sheet.start[1]  # calamine drops empty columns on the left, which would shift the letters
-    for index, values in enumerate(sheet.iter_rows()):
-        yield Row(index + 1, margin + list(map(_text, values)), links.get(index, _NO_LINKS))
+    # calamine drops empty columns on the left, which would shift the letters.
+    margin, rows = ([""] * sheet.start[1], sheet.iter_rows()) if sheet.start else ([], ())
+    # A formula that a script wrote shows nothing until a spreadsheet has saved it, so it may lie beyond the cells.
+    beyond = max(formulas, default=-1) - (sheet.end[0] if sheet.start else -1)
+    for index, values in enumerate(chain(rows, repeat((), beyond))):
+        cells, own = margin + list(map(_text, values)), formulas.get(index, _NO_LINKS)
+        if own:
+            cells += [""] * (max(own) + 1 - len(cells))
+        yield Row(index + 1, cells, links.get(index, _NO_LINKS), own)
 
 
 def _text(value: object) -> str:

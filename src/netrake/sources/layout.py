@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from netrake.errors import UsageError
+from netrake.sources.formulas import COMPUTED
 from netrake.sources.grids import Row
 from netrake.sources.spotting import ADDRESS_HEADER, clean, is_address, is_comment
 
@@ -22,13 +23,27 @@ class Layout:
 
 
 def address_at(row: Row, index: int) -> str | None:
-    """The address that a cell shows, or else the one that it links to."""
+    """The address that a cell shows, or else the one that it links to. A formula states its own, whatever it shows."""
+    if (stated := row.formulas.get(index, COMPUTED)) != COMPUTED:
+        return stated
     text = clean(cell_at(row, index))
     return text if is_address(text) else row.links.get(index)
 
 
 def cell_at(row: Row, index: int) -> str:
     return row.cells[index] if index < len(row.cells) else ""
+
+
+def computed_refusal(sample: list[Row], name: str, column: int | None = None) -> UsageError | None:
+    """For rows with no address, or none in that column: the refusal, if formulas are the cause."""
+    for row in sample:
+        for index, address in row.formulas.items():
+            if address == COMPUTED and column in (None, index):
+                return UsageError(
+                    f"{name}, cell {_letter(index)}{row.number}: {COMPUTED} cannot be read. "
+                    'Add a column that shows the address itself, such as ="https://example.com/"&A2, and save the file.'
+                )
+    return None
 
 
 def find_layout(sample: list[Row], name: str, column: str | None) -> Layout | None:
@@ -48,7 +63,7 @@ def find_layout(sample: list[Row], name: str, column: str | None) -> Layout | No
         for row in [*data, header]
         if row
         for index, cell in enumerate(row.cells)
-        if cell.strip() or index in row.links
+        if cell.strip() or index in row.links or index in row.formulas
     )
     columns = _names(header.cells if header else [], width)
     folded = [each.lower() for each in columns]
@@ -57,7 +72,9 @@ def find_layout(sample: list[Row], name: str, column: str | None) -> Layout | No
     if column is not None:
         index = _chosen(column, columns, name)
         if not found[index]:
-            raise UsageError(f'{name} has no addresses in "{columns[index]}". Try --column "{columns[main]}".')
+            raise computed_refusal(data, name, index) or UsageError(
+                f'{name} has no addresses in "{columns[index]}". Try --column "{columns[main]}".'
+            )
     elif is_export and found[folded.index("url")]:
         index = folded.index("url")
     else:
@@ -66,7 +83,7 @@ def find_layout(sample: list[Row], name: str, column: str | None) -> Layout | No
 
 
 def _filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row.cells)
+    return sum(bool(cell.strip()) or index in row.formulas for index, cell in enumerate(row.cells))
 
 
 def _header(sample: list[Row], index: int) -> Row | None:
@@ -84,7 +101,7 @@ def _header(sample: list[Row], index: int) -> Row | None:
 
     def may_be_header(row: Row) -> bool:
         text = cell_at(row, index).strip()
-        if any(address_at(row, other) for other in range(len(row.cells))):
+        if index in row.formulas or any(address_at(row, other) for other in range(len(row.cells))):
             return False
         if ADDRESS_HEADER.fullmatch(text.rpartition(".")[2]):  # also `company.url`
             return True

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from netrake.errors import UsageError
 from netrake.scope.address import WEB, parse_typed
+from netrake.sources.formulas import COMPUTED
 from netrake.sources.grids import SAMPLE, Grid, Row, grids_in, is_named_as_table
-from netrake.sources.layout import Layout, address_at, cell_at, find_layout
+from netrake.sources.layout import Layout, address_at, cell_at, computed_refusal, find_layout
 from netrake.sources.spotting import ADDRESS_HEADER, addresses_in, clean, is_comment
 from netrake.text import without_formula_guard
 
@@ -47,7 +48,7 @@ class AddressList:
 
     def _find(self, column: str | None) -> tuple[int, Grid, Layout | None]:
         """The first sheet that has addresses, and its layout unless it is plain text."""
-        refusal = None
+        refusal, hides_links = None, False
         for sheet, grid in enumerate(grids_in(self._path, self._name)):
             sample = grid.sample()
             try:
@@ -61,9 +62,12 @@ class AddressList:
                 return sheet, grid, layout
             if grid.is_text and any(addresses_in(row.cells[0]) for row in sample):
                 return sheet, grid, None
+            refusal, hides_links = refusal or computed_refusal(sample, self._name), grid.hides_links
         raise refusal or UsageError(
             f"{self._name} has no web addresses in its first {SAMPLE:,} rows. "
             "Write them as https://example.com/ or example.com, one in each row."
+            + " If they are links behind other text, save the workbook as xlsx."
+            * hides_links
         )
 
     def _is_one_column(self, layout: Layout, column: str | None) -> bool:
@@ -84,7 +88,7 @@ class AddressList:
 
 
 def _text_lines(grid: Grid) -> Iterator[Line]:
-    for number, cells, _ in grid.rows():
+    for number, cells, *_ in grid.rows():
         addresses = addresses_in(cells[0])
         for address in addresses:
             yield Line(number, address, cells)
@@ -107,7 +111,9 @@ def _table_lines(rows: Iterator[Row], layout: Layout) -> Iterator[Line]:
         if row.number < layout.first or (not address and _is_aside(row, header)):
             yield Line(row.number, " ".join(filter(None, map(str.strip, row.cells))), cells, left_out=True)
             continue
-        if not address or (" " in address and not layout.is_export):
+        if not address and layout.index in row.formulas and cell_at(row, layout.index):
+            address = COMPUTED  # which the summary shows
+        elif not address or (" " in address and not layout.is_export):
             address = _salvaged(address or cell_at(row, layout.index))
         root, page = (
             cells[index] if index is not None and cells[index].startswith((*WEB, "file:///")) else None
