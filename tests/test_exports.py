@@ -153,6 +153,22 @@ def test_the_warc_passes_its_check_and_holds_no_cookie(tmp_path):
     assert b"hush" not in gzip.decompress(file.read_bytes())
 
 
+def responses(job, file):
+    """The WARC's records by path, each with its body."""
+    job.export(file)
+    with file.open("rb") as stream:
+        found = (each for each in ArchiveIterator(stream, check_digests="raise") if each.rec_type == "response")
+        return {path_of(each.rec_headers["WARC-Target-URI"]): (each, each.content_stream().read()) for each in found}
+
+
+def test_the_warc_holds_a_folder_and_its_index_page_under_both_addresses(tmp_path):
+    home = page("Home", "/index.html")
+    with Site({"/": home, "/index.html": home}) as site:
+        job = crawled(tmp_path / "job", site.url())
+    kept = {path: body.decode() for path, (_, body) in responses(job, tmp_path / "out.warc.gz").items()}
+    assert (job.status().pages, kept) == (1, {"/": home, "/index.html": home})
+
+
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
 def test_csv_and_json_lines_grow_as_the_job_runs(tmp_path, suffix):
     file, seen = tmp_path / f"out.{suffix}", threading.Event()

@@ -12,11 +12,10 @@ from typing import TypeVar
 import msgspec
 
 from netrake.errors import JobError, UsageError
-from netrake.job.changes import NOT_GONE
+from netrake.job.archiving import kept_pages, kept_redirects
 from netrake.job.database import fact
 from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
-from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
 from netrake.job.tables import FINAL, NOT_YET, TABLES, Rows, files_have_places
 from netrake.job.writers import check_writable, csv_line, write_table
@@ -129,10 +128,8 @@ class Export:
                 raise UsageError(
                     "This job kept no pages (--no-keep-pages), so there is nothing for a WARC. Export a table."
                 )
-            sql = f"""SELECT url, time, head, body FROM bodies CROSS JOIN addresses ON id = address
-                WHERE {NOT_GONE} ORDER BY seq"""
-            kept = ((url, when, head, unpack_body(body)) for url, when, head, body in db.execute(sql))
-            return Exported(self.path, self.table, write_warc(partial, _until(give_up, kept)))
+            pages = write_warc(partial, _until(give_up, kept_pages(db)), _until(give_up, kept_redirects(db)))
+            return Exported(self.path, self.table, pages)
         columns = self.columns(db)
         if self.suffix == ".jsonl":
             with partial.open("wb") as file:

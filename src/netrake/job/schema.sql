@@ -65,6 +65,7 @@ CREATE TABLE bodies (
     head BLOB NOT NULL,
     body BLOB NOT NULL
 );
+CREATE TABLE redirects (address INTEGER PRIMARY KEY, time REAL NOT NULL, head BLOB NOT NULL, body BLOB);
 
 CREATE TABLE finds (address INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE files (

@@ -141,7 +141,7 @@ class Store:
         return bool(self.run(f"UPDATE pages SET seq = {_NEXT_PAGE} WHERE address = ?", (address.id,)).rowcount)
 
     def forget_page(self, number: int) -> None:
-        for table in ("pages", "links", "bodies", "finds"):
+        for table in ("pages", "links", "bodies", "redirects", "finds"):
             self.run(f"DELETE FROM {table} WHERE address = ?", (number,))
 
     def add_links(self, address: Address, packed: bytes, nofollow: bool, trap: str | None, outline: int) -> None:
@@ -151,6 +151,13 @@ class Store:
 
     def add_body(self, address: Address, head: bytes, body: bytes) -> None:
         self.run("INSERT OR REPLACE INTO bodies VALUES (NULL, ?, ?, ?, ?)", (address.id, time.time(), head, body))
+
+    def add_redirect(self, address: Address, head: bytes | None, body: bytes | None) -> None:
+        """With no head, as when a script led on, an earlier answer no longer holds."""
+        if head:
+            self.run("INSERT OR REPLACE INTO redirects VALUES (?, ?, ?, ?)", (address.id, time.time(), head, body))
+        else:
+            self.run("DELETE FROM redirects WHERE address = ?", (address.id,))
 
     def add_finds(self, address: Address, packed: bytes) -> None:
         self.run("INSERT OR REPLACE INTO finds VALUES (?, ?)", (address.id, packed))

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from isal import igzip
 
+from netrake.job.archiving import Kept
 from netrake.scope.address import origin_of
 from netrake.version import VERSION
 
@@ -17,10 +18,11 @@ _LINE_END = re.compile(rb"\r?\n(?![ \t])")  # a folded header stays in one piece
 # Browsers send these as they are, but a WARC's addresses must keep to RFC 3986.
 _NOT_IN_URI = re.compile(r"[^\w.~:/?#@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})", re.ASCII)
 _COOKIES = (b"set-cookie", b"set-cookie2")
+_NO_BODY = re.compile(rb"\ncontent-length: 0\r", re.IGNORECASE)
 
 
-def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> int:
-    """Writes (url, unix time, raw head, de-chunked body) as records, and returns how many.
+def write_warc(path: Path, pages: Iterable[Kept], redirects: Iterable[Kept] = ()) -> int:
+    """Writes a record for each, and returns the number of pages.
 
     An empty head stands for a local file or a drawn page, which is not what any server sent.
     """
@@ -33,7 +35,6 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
         def to_ascii_bytes(self, filter_func: object = None) -> bytes:
             return bytes(self.statusline)
 
-    count = 0
     with path.open("wb") as file:
         writer = WARCWriter(plain := io.BytesIO(), gzip=False, warc_version="1.1")
         # A resource's payload is its block, which has a digest. FastWARC and warcat fail on a second one.
@@ -46,20 +47,28 @@ def write_warc(path: Path, kept: Iterable[tuple[str, float, bytes, bytes]]) -> i
             plain.seek(0)
             plain.truncate()
 
+        def write_answers(kept: Iterable[Kept]) -> int:
+            count = 0
+            for url, time, head, body in kept:
+                is_cut = body is None and not _NO_BODY.search(head)
+                fields = {"WARC-Date": f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"}
+                record = writer.create_warc_record(
+                    _as_uri(url),
+                    "response" if head else "resource",
+                    payload=io.BytesIO(body or b""),
+                    length=len(body or b""),
+                    warc_content_type="" if head else _type_of(url),
+                    warc_headers_dict=fields | {"WARC-Truncated": "unspecified"} if is_cut else fields,
+                    http_headers=RawHead(_archived_head(head, is_cut), []) if head else None,
+                )
+                write(record)
+                count += 1
+            return count
+
         about = {"software": f"netrake/{VERSION}", "format": "WARC File Format 1.1"}
         write(writer.create_warcinfo_record("", about))
-        for url, time, head, body in kept:
-            record = writer.create_warc_record(
-                _as_uri(url),
-                "response" if head else "resource",
-                payload=io.BytesIO(body),
-                length=len(body),
-                warc_content_type="" if head else _type_of(url),
-                warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"},
-                http_headers=RawHead(_archived_head(head), []) if head else None,
-            )
-            write(record)
-            count += 1
+        count = write_answers(pages)
+        write_answers(redirects)
     return count
 
 
@@ -74,11 +83,11 @@ def _type_of(url: str) -> str:
     return mimetypes.guess_type(url)[0] or "application/octet-stream"
 
 
-def _archived_head(head: bytes) -> bytes:
-    """Without cookies, which may hold a sign-in, and without the claim that the body is in chunks."""
-    lines = []
+def _archived_head(head: bytes, is_cut: bool) -> bytes:
+    """Without cookies, which may hold a sign-in, and without the claims on the body that the record does not meet."""
+    lines, unmet = [], (b"transfer-encoding", *(b"content-length", b"content-encoding") * is_cut)
     for line in filter(None, _LINE_END.split(head)):
         name = line.partition(b":")[0].strip().lower()
         if name not in _COOKIES:
-            lines.append(b"X-Crawler-" + line if name == b"transfer-encoding" else line)
+            lines.append(b"X-Crawler-" + line if name in unmet else line)
     return b"\r\n".join(lines) + b"\r\n\r\n"

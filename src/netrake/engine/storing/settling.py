@@ -73,6 +73,8 @@ class Settling:
                 self._admission.queue(other)
         if self._reach.signed_in and address.state in (State.READ, State.FILED):
             self.sign_ins.end_row(address.site)
+        if address.state == State.MOVED and purpose <= Purpose.ROOT:
+            store.add_redirect(address, outcome.head, outcome.body)
         if address.state == State.READ:
             if outcome.head is not None and outcome.body:
                 store.add_body(address, outcome.head, outcome.body)
