@@ -153,6 +153,19 @@ def test_the_warc_passes_its_check_and_holds_no_cookie(tmp_path):
     assert b"hush" not in gzip.decompress(file.read_bytes())
 
 
+def test_a_table_too_wide_for_a_sheet_is_refused_as_soon_as_that_is_known(tmp_path, monkeypatch):
+    monkeypatch.setattr("netrake.job.writers.SHEET_COLUMNS", 60)
+    names, out = [f"c{number}" for number in range(60)], tmp_path / "out.xlsx"
+    with Site({"/": "".join(f"<meta name={name} content=x>" for name in names) + page("Home")}) as site:
+        (file := tmp_path / "list.csv").write_text(f"url,{','.join(names)}\n{site.url()}{',x' * 60}\n")
+        with pytest.raises(netrake.UsageError, match=r"holds 60\. Choose some with --columns"):
+            crawled(tmp_path / "job", lists=file, table="inputs", export=out)
+        assert not site.log
+        with pytest.raises(netrake.UsageError, match=r"The job is safe\. With `netrake export`"):
+            crawled(tmp_path / "job", site.url(), export=out)
+    assert netrake.Job(tmp_path / "job").export(out, columns="url,meta.c59").rows == 1
+
+
 def responses(job, file):
     """The WARC's records by path, each with its body."""
     job.export(file)

@@ -18,7 +18,7 @@ from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
 from netrake.job.records import page_lines
 from netrake.job.tables import FINAL, NOT_YET, TABLES, Rows, files_have_places
-from netrake.job.writers import check_writable, csv_line, write_table
+from netrake.job.writers import check_width, check_writable, csv_line, write_table
 from netrake.settings import Settings
 
 FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet", ".warc.gz")
@@ -87,7 +87,9 @@ class Export:
         return self.is_records or (self.table == "files" and not files_have_places(db))
 
     def columns(self, db: sqlite3.Connection) -> list[str]:
-        return [] if self.is_records else columns_of(db, self.table, self.chosen)
+        columns = [] if self.is_records else columns_of(db, self.table, self.chosen)
+        check_width(self.suffix, columns, bool(db.execute("SELECT 1 FROM addresses LIMIT 1").fetchone()))
+        return columns
 
     def write(self, db: sqlite3.Connection, give_up: Callable[[], bool] = lambda: False) -> Exported:
         """Write the whole file from one snapshot of the job, which may be running."""

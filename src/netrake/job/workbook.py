@@ -12,21 +12,17 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from netrake.errors import UsageError
 from netrake.job.cells import Row, plain
 
 LONGEST_CELL = 32_767  # UTF-16 units
 CUT_MARK = "… [cut]"
 
-_MOST_COLUMNS = 16_384
 _EXACT = 10**15  # a spreadsheet rounds numbers with more digits
 _MEASURED_ROWS = 100
 
 
 def write_workbook(path: Path, columns: list[str], rows: Iterator[Row], name: str, sheet_rows: int) -> tuple[int, int]:
     """Returns the number of rows written and of cells cut."""
-    if len(columns) > _MOST_COLUMNS:
-        raise UsageError(f"A workbook holds at most {_MOST_COLUMNS:,} columns. Choose some with --columns, or use CSV.")
     with (
         tempfile.TemporaryDirectory(prefix="netrake-", ignore_cleanup_errors=True) as scratch,
         _Output(path, "w") as file,

@@ -12,6 +12,7 @@ from netrake.extras import require_pyarrow
 from netrake.job.cells import Row, as_text, plain
 from netrake.text import FORMULA
 
+SHEET_COLUMNS = 16_384
 SHEET_ROWS = 1_048_576  # with the header
 
 _BATCH_ROWS = 500
@@ -33,11 +34,21 @@ def check_writable(suffix: str) -> None:
         require_pyarrow()
 
 
+def check_width(suffix: str, columns: list[str], has_job: bool = False) -> None:
+    if suffix == ".xlsx" and len(columns) > SHEET_COLUMNS:
+        choose = "The job is safe. With `netrake export`, choose" if has_job else "Choose"
+        raise UsageError(
+            f"The table has {len(columns):,} columns, and a workbook holds {SHEET_COLUMNS:,}. "
+            f"{choose} some with --columns, or write a .csv."
+        )
+
+
 def write_table(
     path: Path, suffix: str, columns: list[str], rows: Rows, numeric: Collection[str] = (), sheet: str = "pages"
 ) -> Written:
     """Writes straight to `path`, in the format that `suffix` names. `numeric` columns hold int or None."""
     check_writable(suffix)
+    check_width(suffix, columns)
     if suffix == ".csv":
         return _write_csv(path, columns, rows)
     if suffix == ".parquet":

@@ -126,8 +126,8 @@ def _check_export(export: Export, settings: Settings) -> None:
 
 
 def check_columns(settings: Settings, list_columns: Sequence[str] = ()) -> None:
-    """Raises UsageError if --columns names one that these settings and lists cannot give."""
-    if (export := export_of(settings)) and export.chosen:
+    """Raises UsageError if --columns names one that these settings and lists cannot give, or a sheet is too narrow."""
+    if (export := export_of(settings)) and (export.chosen or export.suffix == ".xlsx"):
         with closing(blank()) as db:
             set_fact(db, "reading", reading_of(settings))
             set_fact(db, "columns", ["input", *list_columns])
