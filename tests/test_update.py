@@ -181,6 +181,22 @@ def test_a_key_that_no_record_has_is_refused_and_changes_nothing(tmp_path):
     assert (job.status().state, site.asked("/")) == ("done", 1)
 
 
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"induce": True, "key": "cost"}, "No record has the field 'cost'. Give --key one of"),
+        ({"induce": True, "key": "price"}, None),
+        ({"field": "price=.price", "key": "price"}, "--key has no effect"),
+    ],
+)
+def test_the_first_run_tells_of_a_key_that_no_record_has(tmp_path, settings, said):
+    with Site({"/": listing([(name, 1) for name in ("rake", "fork", "sack", "hoe")])}) as site:
+        flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in settings.items()]
+        done = command("crawl", site.url(), "--depth=0", "--delay=0", "-o", tmp_path / "job", *flags)
+    assert done.returncode == 0
+    assert said in done.stderr if said else "--key" not in done.stderr
+
+
 def test_an_older_version_is_not_stored_again_for_another_address(tmp_path):
     old, new = png("old"), png("new")
     pages = {"/": showing("/a.png"), "/a.png": served(old)}

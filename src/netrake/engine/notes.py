@@ -8,7 +8,7 @@ import msgspec
 
 from netrake.engine.coordinator import Coordinator
 from netrake.engine.shared.open_job import OpenJob
-from netrake.job import changes
+from netrake.job import changes, tracking
 from netrake.job.database import fact
 from netrake.job.summary import status_of
 from netrake.job.tables import roots_by_mode
@@ -26,6 +26,8 @@ def opening_notes(job: OpenJob, follow: bool) -> Iterator[str]:
             yield "Addresses from a list are read alone. Give --depth or --scope to follow their links."
         if settings.search:
             yield "Search results are read alone. Give --depth or --scope to follow their links."
+    if settings.key and not fact(job.store.db, "reading")["records"]:
+        yield "--key has no effect, as this job reads no records. They come with --records, --induce or `rows`."
     yield from job.shelf.notes()
     if any(source.startswith("file:") and may_be_list(source) for source in settings.sources):
         yield "A file named as a source is itself taken. For the addresses in it, use --from."
@@ -42,6 +44,7 @@ def closing_notes(job: OpenJob, coordinator: Coordinator) -> Iterator[str]:
         yield from _modes(db)
     if not coordinator.interrupted:
         yield from missed_fields(db)
+        yield from missed_key(db, job.settings.key)
     if undrawn := fact(db, "undrawn"):
         count, first, lack = undrawn
         yield f"{counted(count, 'page')} may need a browser, such as {first}, but {lack}."
@@ -60,6 +63,14 @@ def _modes(db: sqlite3.Connection) -> list[str]:
     chosen = [row for row in roots_by_mode(db).items() if not row[0].startswith("recipe ")]
     said = [mode if len(chosen) == 1 else f"{mode} for {counted(roots, 'root')}" for mode, roots in chosen]
     return [f"Mode: {', '.join(said)}. --mode chooses between page, gallery, forum and site."] if said else []
+
+
+def missed_key(db: sqlite3.Connection, key: str | None) -> list[str]:
+    """Now, since the first update may be a week away."""
+    if not key or not fact(db, "reading")["records"]:
+        return []
+    fault = tracking.key_fault(key, tracking.field_names(db, key))
+    return [f"{fault} Until then, an update is refused."] if fault else []
 
 
 def missed_fields(db: sqlite3.Connection) -> list[str]:

@@ -1,7 +1,7 @@
 """Matching records across an update by their key, wherever in the site they have moved."""
 
 import sqlite3
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -98,8 +98,25 @@ def remember(db: sqlite3.Connection, key: str | None, strict: bool = True) -> No
             _keep(db, record, None)
         if key not in names:
             names |= dict.fromkeys(record.fields)
-    if strict and key and names and key not in names:
-        raise UsageError(f"No record has the field '{key}'. Give --key one of {', '.join(list(names)[:30])}.")
+    if strict and key and (fault := key_fault(key, names)):
+        raise UsageError(fault)
+
+
+def key_fault(key: str, names: Collection[str]) -> str | None:
+    """What is wrong with a --key for records that have these fields."""
+    if not names or key in names:
+        return None
+    return f"No record has the field '{key}'. Give --key one of {', '.join(list(names)[:30])}."
+
+
+def field_names(db: sqlite3.Connection, until: str) -> Collection[str]:
+    """Those of the job's records, up to the first record that has this one."""
+    names: dict[str, None] = {}
+    for record in _on_pages(db, keyed=False):
+        names |= dict.fromkeys(record.fields)
+        if until in names:
+            break
+    return names
 
 
 def compare(db: sqlite3.Connection) -> Generator[None, None, None]:
