@@ -12,14 +12,13 @@ from typing import TypeVar
 import msgspec
 
 from netrake.errors import JobError, UsageError
-from netrake.job.changes import NOT_GONE
+from netrake.job.archiving import kept_pages, kept_redirects
 from netrake.job.database import fact
 from netrake.job.flat import OTHER_META, reading_of
 from netrake.job.folder import partial_of, replacing, shown
-from netrake.job.packing import unpack_body
 from netrake.job.records import page_lines
 from netrake.job.tables import FINAL, NOT_YET, TABLES, Rows, files_have_places
-from netrake.job.writers import check_writable, csv_line, write_table
+from netrake.job.writers import check_width, check_writable, csv_line, write_table
 from netrake.settings import Settings
 
 FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet", ".warc.gz")
@@ -88,7 +87,9 @@ class Export:
         return self.is_records or (self.table == "files" and not files_have_places(db))
 
     def columns(self, db: sqlite3.Connection) -> list[str]:
-        return [] if self.is_records else columns_of(db, self.table, self.chosen)
+        columns = [] if self.is_records else columns_of(db, self.table, self.chosen)
+        check_width(self.suffix, columns, bool(db.execute("SELECT 1 FROM addresses LIMIT 1").fetchone()))
+        return columns
 
     def write(self, db: sqlite3.Connection, give_up: Callable[[], bool] = lambda: False) -> Exported:
         """Write the whole file from one snapshot of the job, which may be running."""
@@ -129,10 +130,8 @@ class Export:
                 raise UsageError(
                     "This job kept no pages (--no-keep-pages), so there is nothing for a WARC. Export a table."
                 )
-            sql = f"""SELECT url, time, head, body FROM bodies CROSS JOIN addresses ON id = address
-                WHERE {NOT_GONE} ORDER BY seq"""
-            kept = ((url, when, head, unpack_body(body)) for url, when, head, body in db.execute(sql))
-            return Exported(self.path, self.table, write_warc(partial, _until(give_up, kept)))
+            pages = write_warc(partial, _until(give_up, kept_pages(db)), _until(give_up, kept_redirects(db)))
+            return Exported(self.path, self.table, pages)
         columns = self.columns(db)
         if self.suffix == ".jsonl":
             with partial.open("wb") as file:
