@@ -174,6 +174,34 @@ def responses(job, file):
         return {path_of(each.rec_headers["WARC-Target-URI"]): (each, each.content_stream().read()) for each in found}
 
 
+def test_the_warc_holds_the_redirects_that_lead_to_its_pages_and_no_ticket(tmp_path):
+    refresh = '<meta http-equiv=refresh content="0; url=/new">'
+    pages = {
+        "/": page("Home", "/old?p=1", "/meta", "/lost", "/members"),
+        "/old?p=1": Answer("Moved", 301, {"Location": "/older?p=1", "Set-Cookie": "key=hush", "X-By": "Them"}),
+        "/older?p=1": redirect("new", 307),
+        "/meta": refresh,
+        "/lost": redirect("/nowhere"),
+        "/members": redirect("/sso?ticket=hush"),
+        "/sso?ticket=hush": redirect("/new"),
+        "/new": page("New"),
+    }
+    with Site(pages) as site:
+        job = crawled(tmp_path / "job", site.url())
+        kept = responses(job, file := tmp_path / "out.warc.gz")
+        assert job.export(file).rows == 2
+        assert b"hush" not in gzip.decompress(file.read_bytes())
+        pages["/old?p=1"] = page("Back")
+        updated = responses(crawled(job.path, site.url()), file)
+    assert set(kept) == {"/", "/new", "/old?p=1", "/older?p=1", "/meta"}
+    (old, _), (older, _) = kept["/old?p=1"], kept["/older?p=1"]
+    assert (old.http_headers.statusline, old.http_headers["X-By"]) == ("301 Moved Permanently", "Them")
+    assert (old.rec_headers["WARC-Truncated"], old.http_headers["Content-Length"]) == ("unspecified", None)
+    assert (older.rec_headers["WARC-Truncated"], older.http_headers["Location"]) == (None, "new")
+    assert kept["/meta"][1].decode() == refresh
+    assert updated["/old?p=1"][0].http_headers.statusline == "200 OK"
+
+
 def test_the_warc_holds_a_folder_and_its_index_page_under_both_addresses(tmp_path):
     home = page("Home", "/index.html")
     with Site({"/": home, "/index.html": home}) as site:

@@ -176,6 +176,7 @@ class Visitor:
             outcome.location = heads.location(head, visit.request.url)
             if visit.purpose <= Purpose.ROOT:
                 outcome.location += heads.route_after(head, visit.request.url)
+                outcome.head = head.raw if self.brief.keep_pages else None
         else:
             outcome.problem = heads.error_of(head, is_challenge(head, _start_of(head, start)))
 
@@ -190,7 +191,7 @@ class Visitor:
             outcome.shell = Shell(head, received, seconds)
         if outcome.doubt is Doubt.STRONG:
             outcome.validators = None  # an update may have the browser that this run lacks
-        if outcome.record and self.brief.keep_pages:
+        if (outcome.record or outcome.location) and self.brief.keep_pages:
             outcome.head, outcome.body = head.raw if head else b"", pack_body(received, len(received) < len(body))
         if visit.draw and head and outcome.record:
             outcome, body = await self._drawn(visit, visit.draw, outcome, head, body)
