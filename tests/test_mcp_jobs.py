@@ -1,5 +1,6 @@
 """The MCP tools for jobs."""
 
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from mcp_client import gaps, in_process
 from server import Answer, Site, page
 
 import netrake
+from netrake.engine.opening import guests
+from netrake.engine.visits import visitor
 from netrake.mcp import background
 
 PICTURE = (Path(__file__).parent.parent / "examples/forum/files/oak.png").read_bytes()
@@ -111,3 +114,29 @@ def test_only_so_many_jobs_run_and_all_stop_with_the_server(tmp_path, monkeypatc
         assert "2 jobs are running" in call.refused("start_job", urls=[site.url()])
     assert names == ["127-0-0-1", "127-0-0-1-2"]
     assert [netrake.Job(tmp_path / name).status().state for name in names] == ["stopped"] * 2
+
+
+@pytest.mark.parametrize(("module", "slow"), [(guests, "checked"), (visitor, "read_body")], ids=["opening", "parsing"])
+def test_calls_are_answered_while_a_job_is_busy(call, tmp_path, monkeypatch, module, slow):
+    real, busy, may_end = getattr(module, slow), threading.Event(), threading.Event()
+
+    def held_up(*arguments):
+        busy.set()
+        may_end.wait()
+        return real(*arguments)
+
+    monkeypatch.setattr(module, slow, held_up)
+    with Site({"/": page("Home")}) as site:
+        started = call.begin("start_job", job="yard", urls=[site.url()])
+        rescue = threading.Timer(60, may_end.set)
+        rescue.start()
+        assert busy.wait(60) and call("job_status")["ok"] and not may_end.is_set()
+        rescue.cancel()
+        may_end.set()
+        assert started.result()["ok"] and call("job_status", job="yard", wait=30)["pages"] == 1
+
+
+def test_jobs_that_are_started_at_once_get_names_of_their_own(call):
+    with Site({"/robots.txt": Answer(hang=True)}) as site:
+        started = [call.begin("start_job", urls=[site.url()]) for _ in range(3)]
+        assert len({each.result()["job"] for each in started}) == 3

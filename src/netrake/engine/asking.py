@@ -7,7 +7,7 @@ from typing import Any
 from netrake.engine.opening import start
 from netrake.engine.run import Run
 from netrake.engine.sending.memory import SiteMemory
-from netrake.engine.stream import to_the_end
+from netrake.engine.stream import opened, to_the_end
 from netrake.errors import UsageError
 from netrake.keywords import SearchKeywords
 from netrake.recipes.ranking import Ranking
@@ -23,7 +23,7 @@ async def ask_engines(
     values = checked(given)
     for name in sorted(values.keys() - SearchKeywords.__optional_keys__):
         raise UsageError(f"search visits no result, so it takes no {name}. Use crawl with search.")
-    with start(values | {"search": [words], "keep_pages": False}, temporary=True) as job:
+    async with opened(start(values | {"search": [words], "keep_pages": False}, temporary=True)) as job:
         run, settings, later = Run(job, False, memory), job.settings, asyncio.get_running_loop().call_later
         searches = run.coordinator.searches
         assert searches

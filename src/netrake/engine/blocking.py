@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Iterator
 from concurrent import futures
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -25,11 +26,23 @@ def completed(work: Awaitable[T]) -> T:
     return result
 
 
-def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
-    """Run on a loop in another thread, so that it works in a notebook and goes on while the caller is busy."""
+@contextmanager
+def loop_beside() -> Iterator[asyncio.AbstractEventLoop]:
+    """An event loop that runs in a thread of its own."""
     loop = new_loop()
     thread = threading.Thread(target=loop.run_forever, name="netrake", daemon=True)
     thread.start()
+    try:
+        yield loop
+    finally:
+        if not sys.is_finalizing():
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+
+def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
+    """Run on a loop in another thread, so that it works in a notebook and goes on while the caller is busy."""
     pulling: list[asyncio.Task[T | None]] = []
 
     async def pull() -> T | None:
@@ -43,17 +56,13 @@ def blocking(source: AsyncGenerator[T, None]) -> Iterator[T]:
         await source.aclose()
         await loop.shutdown_default_executor()
 
-    try:
-        while (item := _awaited(asyncio.run_coroutine_threadsafe(pull(), loop))) is not None:
-            yield item
-    finally:
-        if not sys.is_finalizing():  # by then the thread no longer runs, and the job is as safe as after a kill
-            try:
+    with loop_beside() as loop:
+        try:
+            while (item := _awaited(asyncio.run_coroutine_threadsafe(pull(), loop))) is not None:
+                yield item
+        finally:
+            if not sys.is_finalizing():  # by then the thread no longer runs, and the job is as safe as after a kill
                 asyncio.run_coroutine_threadsafe(close(), loop).result()
-            finally:
-                loop.call_soon_threadsafe(loop.stop)
-                thread.join()
-                loop.close()
 
 
 def _awaited(future: futures.Future[T]) -> T:

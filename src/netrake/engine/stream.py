@@ -56,7 +56,7 @@ async def opened(opening: AbstractContextManager[OpenJob]) -> AsyncIterator[Open
             await asyncio.wait([task])
         finally:
             given_up.set()
-            job = await _outlasted(task)
+            job = await outlasted(task)
         yield job
 
 
@@ -105,10 +105,11 @@ async def records(
             finished(await _stopped(run, task))
 
 
-async def to_the_end(run: Run, watcher: Watcher | None = None) -> Summary:
-    """A run that stops as at Ctrl-C when its caller is cancelled."""
+async def to_the_end(run: Run, watcher: Watcher | None = None, on: asyncio.AbstractEventLoop | None = None) -> Summary:
+    """A run that stops as at Ctrl-C when its caller is cancelled. It may run `on` the loop of another thread."""
     reports = _Reports(run, watcher)
-    task = asyncio.create_task(run.go(reports.tick))
+    going = run.go(reports.tick)
+    task = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(going, on)) if on else asyncio.create_task(going)
     try:
         await asyncio.wait([task])
     finally:
@@ -117,12 +118,12 @@ async def to_the_end(run: Run, watcher: Watcher | None = None) -> Summary:
     return summary
 
 
-async def _stopped(run: Run, task: asyncio.Task[Summary]) -> Summary:
+async def _stopped(run: Run, task: asyncio.Future[Summary]) -> Summary:
     run.interrupt()
-    return await _outlasted(task)
+    return await outlasted(task)
 
 
-async def _outlasted(task: asyncio.Task[T]) -> T:
+async def outlasted(task: asyncio.Future[T]) -> T:
     """The job closes next, so this waits even if cancelled again, as anyio does at every await."""
     cancelled = None
     while not task.done():

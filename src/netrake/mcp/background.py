@@ -2,15 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from netrake.engine.blocking import loop_beside
 from netrake.engine.opening.guests import open_as_guest
 from netrake.engine.run import Run
 from netrake.engine.sending.memory import SiteMemory
-from netrake.engine.stream import to_the_end
+from netrake.engine.stream import opened, outlasted, to_the_end
 from netrake.errors import JobError, UsageError
 from netrake.job.folder import Folder
 from netrake.job.home import free_name, jobs_in
@@ -32,7 +33,19 @@ class Background:
         """`settings` are laid over those of every job."""
         self._home, self._settings, self._memory = home.resolve(), settings, memory
         self._running: dict[str, _Running] = {}
+        self._starting = asyncio.Lock()  # or two calls could take the same name, or the last place
         self.ended: dict[str, Summary | Exception] = {}  # how each job's last run here ended
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        """Jobs have their own thread, or calls would wait while pages are parsed. They stop when this ends."""
+        with loop_beside() as self._loop:  # one for all, as each busy thread would take its turn before the server's
+            try:
+                yield
+            finally:
+                for running in self._running.values():
+                    running.run.interrupt()
+                await outlasted(asyncio.gather(*(each.task for each in self._running.values()), return_exceptions=True))
 
     def names(self) -> list[str]:
         """Those last written to come first."""
@@ -45,17 +58,17 @@ class Background:
             raise UsageError(f"There is no job {name}. job_status with no `job` lists them.")
         return Job(folder.path)
 
-    def start(self, name: str, urls: Sequence[str], given: Mapping[str, Any]) -> str:
+    async def start(self, name: str, urls: Sequence[str], given: Mapping[str, Any]) -> str:
         """Begin a job, or go on with the one of that name. Gives the name, which is made up if there is none."""
         hosts = list(map(_host_of, urls))  # each one is checked
-        name = name or self._free_name(hosts[0])
-        if name in self._running:
-            raise JobError(f"The job {name} is running now. Ask job_status, or stop it first.")
-        if len(self._running) >= MOST_RUNNING:
-            raise JobError(f"{MOST_RUNNING} jobs are running, which is the most. Wait for one, or stop one.")
-        with ExitStack() as stack:
+        async with self._starting, AsyncExitStack() as stack:
+            name = name or self._free_name(hosts[0])
+            if name in self._running:
+                raise JobError(f"The job {name} is running now. Ask job_status, or stop it first.")
+            if len(self._running) >= MOST_RUNNING:
+                raise JobError(f"{MOST_RUNNING} jobs are running, which is the most. Wait for one, or stop one.")
             opening = open_as_guest(self._folder(name), urls, given, self._settings)
-            run = Run(stack.enter_context(opening), True, self._memory)
+            run = Run(await stack.enter_async_context(opened(opening)), True, self._memory)
             self.ended.pop(name, None)
             self._running[name] = _Running(run, asyncio.create_task(self._finish(name, run, stack.pop_all())))
         return name
@@ -64,20 +77,16 @@ class Background:
         if running := self._running.get(name):
             await asyncio.wait([running.task], timeout=seconds)
 
-    async def stop(self, *names: str) -> None:
-        """They can go on later."""
-        for name in self._running.keys() & names:
-            self._running[name].run.interrupt()
-        for name in names:
-            await self.wait(name)
+    async def stop(self, name: str) -> None:
+        """It can go on later."""
+        if running := self._running.get(name):
+            running.run.interrupt()
+        await self.wait(name)
 
-    async def close(self) -> None:
-        await self.stop(*self._running)
-
-    async def _finish(self, name: str, run: Run, held: ExitStack) -> None:
+    async def _finish(self, name: str, run: Run, held: AsyncExitStack) -> None:
         try:
-            with held:
-                self.ended[name] = await to_the_end(run)
+            async with held:
+                self.ended[name] = await to_the_end(run, on=self._loop)
         except Exception as error:  # no call is waiting, so the job's status tells of it
             self.ended[name] = error
         finally:

@@ -107,7 +107,7 @@ class StartJob(Tool):
         urls, name, download = given.pop("urls"), given.pop("job", ""), given.pop("kind") == "download"
         given |= {"fields": fields_from(given["fields"], given.pop("rows")), "name": given.pop("file_names", None)}
         given |= {"download": download, "max_files": self.max_files if download else None}
-        return await _status(desk, desk.jobs.start(name, urls, given))
+        return await _status(desk, await desk.jobs.start(name, urls, given))
 
 
 class JobStatus(Tool):

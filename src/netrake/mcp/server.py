@@ -3,8 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,13 +44,6 @@ def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDG
         raise UsageError(f"--jobs takes a folder, and {jobs} is a file.")
     desk = Desk(settings, engines, seconds, memory, Background(home, settings, memory), {})
 
-    @asynccontextmanager
-    async def lifespan(_: Server[None]) -> AsyncIterator[None]:
-        try:
-            yield
-        finally:
-            await desk.jobs.close()
-
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[*map(_declared, TOOLS.values())])
 
@@ -67,7 +59,13 @@ def build(jobs: str | Path, given: Mapping[str, Any], seconds: float = TIME_BUDG
         await reports.sent()
         return _result(answer, is_error=False)
 
-    return Server("netrake", version=VERSION, lifespan=lifespan, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        "netrake",
+        version=VERSION,
+        lifespan=lambda _: desk.jobs.serving(),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
 
 
 async def serve(server: Server[None]) -> None:

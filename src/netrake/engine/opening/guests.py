@@ -1,7 +1,7 @@
 """Runs for a caller who does not own the folder of jobs, as an assistant does not."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from netrake.engine import opening
@@ -28,20 +28,26 @@ def imposed_on_guests(given: Mapping[str, Any]) -> dict[str, Any]:
     return settings
 
 
+@contextmanager
 def open_as_guest(
     folder: Folder, urls: Sequence[str], wanted: Mapping[str, Any], imposed: Mapping[str, Any]
-) -> AbstractContextManager[OpenJob]:
+) -> Iterator[OpenJob]:
     """A new job, or a guest's earlier one with the `wanted` settings and then the `imposed` laid over it."""
     asked, name = checked(wanted), folder.path.name
     given = {**asked, **imposed, **_UNATTENDED}
     if not folder.toml.exists():
         if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
             raise UsageError(f"The name {name} is taken by something that is not a job. Give another name.")
-        return opening.start({**given, "sources": urls, "output": folder.path}, temporary=False)
-    folder.require()
-    stored = Settings(**folder.read_settings())
-    if not is_guests_job(stored, urls, given.get("download", False)):
-        raise UsageError(f"{name} is another job. To go on with it, give its addresses and kind; or use a new name.")
-    with reading(folder.database) as db:
-        update = changed(stored, asked) == stored and is_due_for_update(db)
-    return opening.resume(folder, given, False, update)
+        chosen = opening.start({**given, "sources": urls, "output": folder.path}, temporary=False)
+    else:
+        folder.require()
+        stored = Settings(**folder.read_settings())
+        if not is_guests_job(stored, urls, given.get("download", False)):
+            raise UsageError(
+                f"{name} is another job. To go on with it, give its addresses and kind; or use a new name."
+            )
+        with reading(folder.database) as db:
+            update = changed(stored, asked) == stored and is_due_for_update(db)
+        chosen = opening.resume(folder, given, False, update)
+    with chosen as job:
+        yield job
