@@ -32,3 +32,9 @@ def test_no_module_imports_from_a_later_layer(name, layers):
             if layers.index(other) > layers.index(own) and (own, other) not in ALLOWED:
                 wrong.append(f"{file.relative_to(package)} imports {other}")
     assert wrong == []
+
+
+def test_only_read_imports_the_html_library():
+    package = Path(import_module("netrake").__file__).parent
+    users = (file for file in package.rglob("*.py") if any(each.startswith("turbohtml") for each in imports_of(file)))
+    assert {file.relative_to(package).parts[0] for file in users} == {"read"}

@@ -5,6 +5,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from netrake.files.sniff import stated
+from netrake.read.plain import guess_encoding
 from netrake.scope.address import normal_form, split
 from netrake.scope.kinds import FILE_KINDS, LOCAL_PAGE_ENDINGS, PAGE_ENDINGS, ending_of, size_asked
 
@@ -198,7 +199,5 @@ def _repaired(text: str) -> str:
     """Bytes that are not UTF-8 arrive as surrogates. Old sites and disks name files in their local encoding."""
     if not _STRAY_BYTE.search(text):
         return text
-    from turbohtml.detect import detect
-
     raw = _HALF_CHARACTER.sub("_", text).encode(errors="surrogateescape")
-    return raw.decode(detect(raw.replace(b"<", b" ")).codec or "utf-8", "replace")
+    return raw.decode(guess_encoding(raw).codec or "utf-8", "replace")

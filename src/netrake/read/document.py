@@ -5,7 +5,9 @@ from typing import cast
 
 import turbohtml
 from ada_url import join_url
-from turbohtml import Element, Namespace
+from turbohtml import Element as Element  # the other packages take the names of a tree's parts from here
+from turbohtml import Namespace
+from turbohtml import Node as Node
 from turbohtml._html import collapse_whitespace
 
 from netrake.read.references import is_plain, root_of
@@ -77,6 +79,13 @@ class Document:
             return join_url(self.base or reference, reference)
         except ValueError:
             return None if self.base else reference.strip()
+
+
+def parse_xml(text: str) -> Node | None:
+    try:
+        return turbohtml.parse_xml(text.lstrip())
+    except turbohtml.HTMLParseError:
+        return None
 
 
 def _parse(body: bytes | str, charset: str | None) -> turbohtml.Document:

@@ -1,17 +1,24 @@
-"""Text files that state no encoding."""
+"""Text files and names that state no encoding."""
 
 from collections.abc import Generator
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from turbohtml.detect import EncodingMatch
 
 _BLOCK = 1 << 20
 
 
-def read_lines(path: Path) -> Generator[str, None, None]:
-    """The lines of a file with their line ends, streamed, with no byte-order mark."""
+def guess_encoding(text: bytes) -> "EncodingMatch":
     from turbohtml.detect import detect
 
-    # Without "<", a meta tag quoted in a cell cannot pass for the file's own declaration.
-    found = detect(_telling_block(path).replace(b"<", b" "))
+    return detect(text.replace(b"<", b" "))  # so that a quoted meta tag cannot pass for the text's own declaration
+
+
+def read_lines(path: Path) -> Generator[str, None, None]:
+    """The lines of a file with their line ends, streamed, with no byte-order mark."""
+    found = guess_encoding(_telling_block(path))
     if found.bom:
         encoding = "utf-8-sig" if found.encoding == "UTF-8-SIG" else "utf-16"
         with path.open(encoding=encoding, errors="replace", newline="") as file:

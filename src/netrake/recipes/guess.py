@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from turbohtml import Element, Node
-
-from netrake.read.document import Document, squash
+from netrake.read.document import Document, Element, Node, squash
 from netrake.recipes.templates import from_base64, web_address
 from netrake.scope.address import WEB, site_of, split
 

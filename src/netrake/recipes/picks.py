@@ -8,10 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-import turbohtml
-from turbohtml import Element, Node
-
-from netrake.read.document import Document
+from netrake.read.document import Document, Element, Node, parse_xml
 from netrake.read.fields import selectors
 from netrake.recipes import guess
 from netrake.recipes.bounded import Budget, pattern, search_json
@@ -46,7 +43,7 @@ class Answer:
 
     @cached_property
     def xml(self) -> Node | None:
-        return _parse_xml(self.text)
+        return parse_xml(self.text)
 
 
 @dataclass
@@ -128,13 +125,6 @@ def _parse_json(text: str) -> Any:
         return None
 
 
-def _parse_xml(text: str) -> Node | None:
-    try:
-        return turbohtml.parse_xml(text.lstrip())
-    except turbohtml.HTMLParseError:
-        return None
-
-
 def _html(scope: Scope, item: Any) -> Node:
     if isinstance(item, Answer):
         return item.document.tree
@@ -142,7 +132,7 @@ def _html(scope: Scope, item: Any) -> Node:
 
 
 def _xml(scope: Scope, path: str, item: Any) -> Iterable[Any]:
-    tree = item.xml if isinstance(item, Answer) else item if isinstance(item, Element) else _parse_xml(scope.text(item))
+    tree = item.xml if isinstance(item, Answer) else item if isinstance(item, Element) else parse_xml(scope.text(item))
     return [] if tree is None else selectors.find_xpath(tree, path)
 
 

@@ -8,11 +8,10 @@ from typing import TypeVar
 from urllib.parse import quote, quote_plus
 
 from msgspec import structs
-from turbohtml import Element
 
 from netrake.fetch import heads
 from netrake.fetch.exchange import Head
-from netrake.read.document import squash
+from netrake.read.document import Element, squash
 from netrake.recipes import signs
 from netrake.recipes.bounded import TooMuch
 from netrake.recipes.calls import Call, File, Onward, Result, Secret, StepResult, token_name
