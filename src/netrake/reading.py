@@ -8,7 +8,7 @@ from typing import Any
 from netrake.errors import UsageError
 from netrake.page import Page
 from netrake.read.document import Document, TooManyTags
-from netrake.read.fields import Fields, load_fields, quick_fields
+from netrake.read.fields import Fields, joined_fields
 from netrake.read.links import count_links
 from netrake.read.page import Wanted, read_page
 from netrake.read.references import is_plain
@@ -31,8 +31,8 @@ def extract(
     respect_tdm: bool = False,
 ) -> Page:
     """Read one page's HTML. Nothing is fetched; `url` is what relative addresses are resolved against."""
-    own = None if fields is None else load_fields(fields)
-    wanted = Wanted(records, induce, quick_fields(checked({"field": field})["field"], own) if field else own, markdown)
+    quick = checked({"field": field})["field"] if field else ()
+    wanted = Wanted(records, induce, joined_fields(fields, quick), markdown)
     try:
         document = _document(body, url)
     except TooManyTags as error:

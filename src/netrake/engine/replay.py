@@ -3,12 +3,12 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
 from typing import Any
 
 from msgspec.structs import replace
 
 from netrake.engine.notes import missed_fields
+from netrake.engine.opening import held
 from netrake.engine.opening.checks import check
 from netrake.engine.opening.identity import as_json, changed_job
 from netrake.engine.opening.shelf import book_of
@@ -18,10 +18,10 @@ from netrake.engine.visits.file import WITH_TEXT, read_text
 from netrake.engine.visits.messages import Kept, Outcome, Purpose, Visit
 from netrake.errors import JobError, Stopped, UsageError
 from netrake.fetch.exchange import Request
-from netrake.job import power_cuts, summary, tracking
+from netrake.job import summary, tracking
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
-from netrake.job.database import connect, explained, fact, set_fact
+from netrake.job.database import fact, set_fact
 from netrake.job.endings import was_cut_short
 from netrake.job.export import export_of
 from netrake.job.flat import reading_of
@@ -63,7 +63,8 @@ async def replay(
     started, values = time.monotonic(), checked(given)
     for name in values.keys() - TAKES:
         raise UsageError(f"replay asks for nothing, so {described()[name].flag} does not apply. Use it with resume.")
-    with _held(folder) as store:
+    folder.require()
+    with held(folder) as store:
         stored = Settings(**folder.read_settings())
         settings = _laid_over(stored, values)
         is_tracked = bool(rounds(store.db)) and as_json(stored, _OF_RECORDS) != as_json(settings, _OF_RECORDS)
@@ -167,14 +168,6 @@ async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Ca
         sql = "UPDATE files SET title = ?, markdown = ?, note = ? WHERE address = ?"
         store.run(sql, (taken.title, taken.markdown, taken.note, number))
     return bool(documents)
-
-
-@contextmanager
-def _held(folder: Folder) -> Iterator[Store]:
-    folder.require()
-    with explained(folder.path), folder.locked(), closing(connect(folder.database)) as db:
-        power_cuts.mend(store := Store(db), folder)  # once a replay has written, the restart would go unseen
-        yield store
 
 
 async def _read_again(store: Store, settings: Settings, kept: int, page_done: Callable[[int], None]) -> int:

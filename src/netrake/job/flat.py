@@ -10,7 +10,7 @@ import msgspec
 from netrake.job import tracking
 from netrake.job.changes import GONE, rounds
 from netrake.job.database import fact
-from netrake.read.fields import Fields, load_fields, quick_fields
+from netrake.read.fields import Fields, joined_fields
 from netrake.read.meta import TAGS
 from netrake.settings import Settings
 
@@ -26,9 +26,7 @@ _RESERVED = frozenset({*FIXED, "guessed", "links", "markdown", "change", "error"
 
 
 def fields_of(settings: Settings) -> Fields | None:
-    """The fields file's fields with those of `--field`."""
-    fields = load_fields(settings.fields) if settings.fields else None
-    return quick_fields(settings.field, fields) if settings.field else fields
+    return joined_fields(settings.fields or None, settings.field)
 
 
 def reading_of(settings: Settings) -> dict[str, Any]:

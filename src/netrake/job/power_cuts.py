@@ -35,34 +35,35 @@ def mend(store: Store, folder: Folder) -> None:
     if written > started or not store.run("SELECT 1 FROM files WHERE sha256 NOT NULL LIMIT 1").fetchone():
         return
     Filing(store, folder).close(finished=False)  # makes the moves that were due
-    digests = list(_unwritten(store, folder.path, written))
-    for digest in digests:
+    lost = list(_unwritten(store, folder.path, written))
+    for first, digest in lost:
         sql = "SELECT address, path, bytes FROM files WHERE sha256 = ?"
         for number, path, size in store.run(sql, (digest,)).fetchall():
-            if not (file := folder.path / path).is_file() or _is_torn(file, size, digest, written):
+            file = folder.path / path
+            if path == first or not file.is_file() or _is_torn(file, size, digest, written):
                 file.unlink(missing_ok=True)
                 _queue_again(store, number, size)
-    if digests:
+    if lost:
         set_fact(store.db, "done", False)
-        folder.note(f"{counted(len(digests), 'file')} had not reached the disk when the machine stopped; taking again")
+        folder.note(f"{counted(len(lost), 'file')} had not reached the disk when the machine stopped; taking again")
     store.commit()
 
 
-def _unwritten(store: Store, job: Path, written: float) -> Iterator[str]:
+def _unwritten(store: Store, job: Path, written: float) -> Iterator[tuple[str, str]]:
     """A power cut can make only the very last files vanish. Any others that are missing, the user took away."""
-    vanished: list[str] | None = []
+    vanished: list[tuple[str, str]] | None = []
     for path, size, digest in store.db.execute(_NEWEST_FIRST):
         file = job / path
         if not file.is_file():
             if vanished is not None:
-                vanished.append(digest)
+                vanished.append((path, digest))
         elif file.stat().st_mtime < written - HELD_BACK:
             return
         elif not _is_users(file, written):
             yield from vanished or ()
             vanished = None
             if _is_torn(file, size, digest, written):
-                yield digest
+                yield path, digest
 
 
 def _is_torn(file: Path, size: int, digest: str, written: float) -> bool:

@@ -81,7 +81,6 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
     values = checked(given)
     folder.require()
     with ExitStack() as stack:
-        stack.enter_context(explained(folder.path))
         store, secrets = _hold(folder, stack)
         if not fact(store.db, "command"):
             raise UsageError(f"{folder.name} was stopped before it began. Run its first command again.")
@@ -96,6 +95,14 @@ def resume(folder: Folder, given: Mapping[str, Any], retry_failed: bool, update:
         is_gone = "cookies" not in values and not Path(settings.cookies or "").is_file()  # the job has its cookies
         cookies = {} if is_gone else read_cookies(settings)
         yield _ready(folder, settings, _made_from(settings), store, secrets, cookies, retry_failed, signs_in)
+
+
+@contextmanager
+def held(folder: Folder, create: bool = False) -> Iterator[Store]:
+    """A job's store, locked for writing."""
+    with explained(folder.path), folder.locked(), closing(connect(folder.database, create)) as db:
+        power_cuts.mend(store := Store(db), folder)  # first, as a restart goes unseen once the job has been written
+        yield store
 
 
 def _made_from(settings: Settings) -> tuple[Brief, Shelf]:
@@ -140,11 +147,7 @@ def _came_to_nothing(store: Store) -> bool:
 
 
 def _hold(folder: Folder, stack: ExitStack) -> tuple[Store, Secrets]:
-    stack.enter_context(folder.locked())
-    db = stack.enter_context(closing(connect(folder.database, create=True)))
-    store = Store(db)
-    power_cuts.mend(store, folder)
-    return store, stack.enter_context(closing(Secrets(folder.secrets)))
+    return stack.enter_context(held(folder, create=True)), stack.enter_context(closing(Secrets(folder.secrets)))
 
 
 def _ready(

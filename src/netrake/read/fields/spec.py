@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,10 @@ class Fields(Struct, omit_defaults=True, kw_only=True):
             raise UsageError(f"cannot write {path}: {error.strerror}; choose another place") from error
 
 
-def load_fields(given: str | os.PathLike[str] | Mapping[str, Any] | Fields) -> Fields:
+Given = str | os.PathLike[str] | Mapping[str, Any] | Fields
+
+
+def load_fields(given: Given) -> Fields:
     """Checked fields, from the path of a fields file, a dict of the same shape, or fields."""
     if isinstance(given, Fields):
         return _checked(given)
@@ -84,6 +87,12 @@ def quick_fields(given: Iterable[str], onto: Fields | None = None) -> Fields:
             added[name] = Field(selector)
     onto = onto or Fields()
     return _checked(Fields(rows=onto.rows, fields=onto.fields | added))
+
+
+def joined_fields(whole: Given | None, quick: Sequence[str]) -> Fields | None:
+    """Those of `--fields` with those of `--field`; None if there are neither."""
+    fields = None if whole is None else load_fields(whole)
+    return quick_fields(quick, fields) if quick else fields
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
