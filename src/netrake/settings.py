@@ -315,7 +315,8 @@ def _convert(setting: Setting, value: Any) -> Any:
         if setting.name in _JOINED_BY and isinstance(value, Mapping):
             value = [f"{name}{_JOINED_BY[setting.name]}{text}" for name, text in value.items()]
         items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
-        texts = [_convert(setting._replace(kind=str), item) for item in items]
+        of_one = setting._replace(kind=str)
+        texts = [_convert(of_one, item) for item in items]
         if setting.name in ("engine", "accept"):  # an engine's address may hold commas of its own
             texts = [part.strip() for text in texts for part in ([text] if "/" in text else text.split(","))]
         return tuple(texts)
