@@ -35,6 +35,14 @@ def post(n: int, text: str, replies: str = "") -> str:
     )
 
 
+def maker(n: int) -> str:
+    return f"<a href='https://maker{n}.example/'>Maker {n}</a>"
+
+
+def listed(numbers, item=maker) -> str:
+    return "<ul>" + "".join(f"<li>{item(n)}</li>" for n in numbers) + "</ul>"
+
+
 def test_cards_give_named_fields_without_their_buttons():
     rows = rows_of("".join(map(card, range(1, 9))))
     assert len(rows) == 8
@@ -123,8 +131,12 @@ def test_headings_with_links_begin_rows():
         "".join(f"<h2>Part {n}</h2><p>{n} {SENTENCE * 4}<a href=/{n}>More</a></p>" for n in range(8)),
         "".join(f"<section><h2>Part {n}</h2><p>{n} {SENTENCE * 6}</p><p>{n}</p></section>" for n in range(8)),
         f"<p>{SENTENCE * 40}</p><div class=related>{''.join(map(card, range(4)))}</div>",
+        f"<p>{SENTENCE * 10}</p>{listed(range(12))}",
+        f"<div class=menu>{listed(range(12))}</div>",
+        f"<p>Ask {' or '.join(map(maker, range(12)))} today.</p>",
+        listed(range(12)).replace("https://", "#"),
     ],
-    ids=["menus alone", "headings", "sections", "related items"],
+    ids=["menus alone", "headings", "sections", "related items", "see also", "menu", "sentence", "contents"],
 )
 def test_a_page_with_no_listing_has_no_rows(content):
     assert rows_of(content) == []
@@ -198,3 +210,33 @@ def test_a_cell_reads_as_it_is_shown(cell, value):
 def test_a_card_s_raised_cents_are_no_hundreds():
     cards = "".join(card(n, f"<div class=rent>${n}9<sup>90</sup></div>") for n in range(1, 7))
     assert "$19.90" in rows_of(cards)[0].values()
+
+
+MAKERS = [{"title": f"Maker {n}", "url": f"https://maker{n}.example/"} for n in range(12)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        listed([*range(12), 0]),
+        "<br>".join(map(maker, range(12))),
+        "".join(f"<p><b>{maker(n)}</b></p>" for n in range(12)),
+        "".join(f"<section><h2>Town {n}</h2>{listed(range(n, n + 4))}</section>" for n in (0, 4, 8)),
+        listed((0, 4, 8), lambda n: maker(n) + listed(range(n + 1, n + 4))),
+    ],
+    ids=["list", "lines", "paragraphs", "sections", "levels"],
+)
+def test_a_list_of_bare_links_gives_a_row_for_each(content):
+    assert rows_of(f"<p>Makers near you.</p>{content}") == MAKERS
+
+
+def test_menus_that_no_markup_names_stay_out_of_a_list_of_links():
+    menu = "<div>" + listed(range(5), lambda n: f"<a href=/{n}>Go {n}</a>") + "</div>"
+    page = f"{menu}<div><h1>Makers</h1>{listed(range(12))}</div>{menu}"
+    rows = induce_rows(Document(page, "https://shop.example/"))
+    assert [row.fields["title"].value for row in rows] == [each["title"] for each in MAKERS]
+    assert induce_rows(Document(menu, "https://shop.example/")) == []
+
+
+def test_links_with_dates_keep_them():
+    assert rows_of(listed(range(12), lambda n: f"<span>20{n:02}-01-01</span> {maker(n)}"))[0]["date"] == "2000-01-01"

@@ -2,13 +2,14 @@
 
 `groups` finds the elements that repeat and ranks them. `tables` reads the best group by its headers if it has some.
 Otherwise `columns` lines up the rows' parts, and `records` keeps and names those that hold data.
-`lines` reads a listing that is preformatted text.
+`lines` reads a listing that is preformatted text, and `links` one of bare links.
 """
 
 from netrake.read.document import Document
 from netrake.read.rows.columns import columns_of
 from netrake.read.rows.groups import Outline
 from netrake.read.rows.lines import read_lines
+from netrake.read.rows.links import read_link_list
 from netrake.read.rows.records import named_rows
 from netrake.read.rows.tables import read_table
 from netrake.read.values import Record, Value
@@ -30,9 +31,10 @@ def _is_entry(row: dict[str, str]) -> bool:
 
 
 def _repeated(document: Document) -> list[dict[str, str]]:
-    group = Outline(document).main_group()
-    if group is None:
-        return []
+    outline = Outline(document)
+    group = outline.main_group()
+    if (links := read_link_list(document, outline, group)) or group is None:
+        return links
     if group.headers:
         return read_table(group.rows, group.headers, document)
     # Sliders and layouts for several screen widths draw the same row more than once.

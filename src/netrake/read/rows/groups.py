@@ -53,13 +53,13 @@ class Outline:
     """A page's elements, sorted by the path of tags and classes that leads to them."""
 
     def __init__(self, document: Document) -> None:
-        self._body = document.tree.select_one("body") or document.tree
-        self._path_of: dict[object, int] = {self._body: 0}
+        self.body = document.tree.select_one("body") or document.tree
+        self._path_of: dict[object, int] = {self.body: 0}
         self._members: list[list[Element]] = [[]]  # by path
         self._above = [0]  # the path of each path's parent
         self._doubt = [0]  # of each path, from the classes on the way to it
         self._chrome: list[Element] = []
-        main = self._body.select_one("main h1") or self._body.select_one("main,h1")
+        main = self.body.select_one("main h1") or self.body.select_one("main,h1")
         self._around_main = {main, *main.ancestors} if main else set()
         self._walk()
 
@@ -81,7 +81,7 @@ class Outline:
         for path, rows in enumerate(self._members):
             if len(rows) > 1 and rows[0].tag not in _NEVER_ROWS and not self._is_wrapped(path):
                 few = _sample(rows, 3)
-                size = sum(_size(part) for row in few for part in parts_of(row)) * len(rows) / len(few)
+                size = sum(size_of(part) for row in few for part in parts_of(row)) * len(rows) / len(few)
                 sized.append((math.sqrt(min(1.0, size / whole)) * _plenty(rows), path))
         sized.sort(key=lambda entry: -entry[0] * (1.0, 0.7, 0.4)[self._doubt[entry[1]]])
         groups: list[Group] = []
@@ -92,12 +92,34 @@ class Outline:
                 groups.append(self._scored(path, whole))
         return sorted(groups, key=lambda group: -group.score)
 
+    def is_content(self, element: Element) -> bool:
+        """Whether nothing on the way to it suggests a menu."""
+        path = self._path_of.get(element.parent)
+        return path is not None and not self._doubt[path] and not _read_classes(element.attr("class"))[1]
+
+    def place_of(self, element: Element, passed: frozenset[str]) -> int:
+        """The path to what holds a piece of content, where elements with the `passed` tags do not count."""
+        path = self._path_of[element.parent]
+        while path and self._members[path][0].tag in passed:
+            path = self._above[path]
+        return path
+
+    def size_outside_menus(self) -> int:
+        outermost = (path for path, above in enumerate(self._above) if self._doubt[path] and not self._doubt[above])
+        return self._content_size() - sum(self._own_size(each) for path in outermost for each in self._members[path])
+
+    def _own_size(self, element: Element) -> int:
+        """Less what `_content_size` has left out already."""
+        return size_of(element) - sum(
+            size_of(each) for each in element.select(_CHROME + ",script,style") if each.parent in self._path_of
+        )
+
     def _walk(self) -> None:
         paths: dict[tuple[int, str, str, int], int] = {}
         path_of, members = self._path_of, self._members
-        marked = set(self._body.select(_CHROME))
+        marked = set(self.body.select(_CHROME))
         around_main = self._around_main  # themes also put words such as `sidebar` on what wraps the content
-        for element in self._body.select(":has(> *), dt"):
+        for element in self.body.select(":has(> *), dt"):
             above = path_of.get(element.parent)
             if above is None:
                 continue
@@ -123,10 +145,10 @@ class Outline:
     def _content_size(self) -> int:
         # Most of a page's script, often most of the page, stands right in the body and is never copied out.
         skipped = set(self._chrome)
-        parts = [part for part in child_elements(self._body) if part.tag not in UNSHOWN and part not in skipped]
+        parts = [part for part in child_elements(self.body) if part.tag not in UNSHOWN and part not in skipped]
         code = (e for part in parts for e in part.iter_elements(("script", "style")) if e.parent in self._path_of)
-        chrome = (element for element in self._chrome if element.parent is not self._body)
-        return sum(map(_size, parts)) - sum(map(_size, chrome)) - sum(map(_size, code))
+        chrome = (element for element in self._chrome if element.parent is not self.body)
+        return sum(map(size_of, parts)) - sum(map(size_of, chrome)) - sum(map(size_of, code))
 
     def _is_wrapped(self, path: int) -> bool:
         """Whether each of these sits alone in an element of its own. Then that one is the row, with all its parts."""
@@ -172,7 +194,7 @@ class Outline:
                 for near in (*element.ancestors, *islice(element.iter_elements(tag), 20))
             )
 
-        return [element for element in self._body.iter_elements(tag) if element in known or is_stray(element)]
+        return [element for element in self.body.iter_elements(tag) if element in known or is_stray(element)]
 
 
 def _widened(rows: list[Element]) -> list[Element]:
@@ -181,7 +203,7 @@ def _widened(rows: list[Element]) -> list[Element]:
         parents = [parent for parent in dict.fromkeys(row.parent for row in rows) if isinstance(parent, Element)]
         if len(parents) < len(rows) or len({parent.tag for parent in parents}) > 1:
             return rows
-        if sum(map(_size, _sample(parents, 3))) > 4 * sum(map(_size, _sample(rows, 3))):
+        if sum(map(size_of, _sample(parents, 3))) > 4 * sum(map(size_of, _sample(rows, 3))):
             return rows
         rows = parents
 
@@ -208,7 +230,7 @@ def _opening(element: Element) -> list[str]:
     return list(islice(element.stripped_strings, 6))
 
 
-def _size(element: Element) -> int:
+def size_of(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
