@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from netrake.cli.doctor import doctor
-from netrake.cli.flags import SettingsCommand, given, is_for_fetching, quiet
+from netrake.cli.flags import SettingsCommand, folder_of, given, is_for_fetching, quiet
 from netrake.cli.messages import say, show
 from netrake.cli.recipes import recipe
 from netrake.cli.search import search
@@ -112,13 +112,10 @@ def resume(job: str, retry_failed: bool, quiet: bool, **flags: Any) -> int:
     \b
     netrake resume example.com-job --max-pages 5000 --exclude '*/print/*'
     """
-    from pathlib import Path
-
     from netrake.cli.running import run_job
     from netrake.engine import opening
-    from netrake.job.folder import Folder
 
-    return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), retry_failed), quiet)
+    return run_job(opening.resume(folder_of(job), given(flags), retry_failed), quiet)
 
 
 @netrake.command(cls=SettingsCommand, takes=lambda setting: setting.name not in _NOT_FOR_RESUME, changes=True)
@@ -132,13 +129,10 @@ def update(job: str, quiet: bool, **flags: Any) -> int:
     \b
     netrake update shop.example-job --key sku --table changes --export changes.xlsx
     """
-    from pathlib import Path
-
     from netrake.cli.running import run_job
     from netrake.engine import opening
-    from netrake.job.folder import Folder
 
-    return run_job(opening.resume(Folder(Path(job).absolute()), given(flags), False, update=True), quiet)
+    return run_job(opening.resume(folder_of(job), given(flags), False, update=True), quiet)
 
 
 @netrake.command(
@@ -156,18 +150,15 @@ def replay(job: str, no_fields: bool, quiet: bool, **flags: Any) -> None:
     netrake replay shop.example-job --fields fields.toml --export products.xlsx
     netrake replay gallery.example-job --recipe mended.toml
     """
-    from pathlib import Path
-
     from netrake.cli.progress import Count
     from netrake.engine.loop import run_loop
     from netrake.engine.replay import replay
-    from netrake.job.folder import Folder
 
     if no_fields and not flags["fields"]:
         flags["fields"] = False
     with Count() as count:
         on_page = None if quiet else count.show
-        summary = run_loop(replay(Folder(Path(job).absolute()), given(flags), on_page))
+        summary = run_loop(replay(folder_of(job), given(flags), on_page))
     for line in () if quiet else summary.lines():
         say(line)
 

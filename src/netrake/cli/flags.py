@@ -8,6 +8,7 @@ import click
 from netrake.text import amount
 
 if TYPE_CHECKING:
+    from netrake.job.folder import Folder
     from netrake.settings import Setting
 
 _SHORT = {"output": "-o", "header": "-H"}
@@ -51,6 +52,14 @@ def is_for_fetching(setting: "Setting") -> bool:
 def given(values: dict[str, Any]) -> dict[str, Any]:
     """The flags that were typed."""
     return {name: value for name, value in values.items() if value is not None and value != ()}
+
+
+def folder_of(job: str) -> "Folder":
+    from pathlib import Path
+
+    from netrake.job.folder import Folder
+
+    return Folder(Path(job).absolute())
 
 
 def is_for_download(flag: str) -> bool:

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from netrake.cli.flags import folder_of
 from netrake.cli.messages import say, show
 from netrake.errors import UsageError
 
@@ -80,10 +81,9 @@ def try_on_job(job: str, file: str | None, answer: int | None, as_json: bool) ->
     from pathlib import Path
 
     from netrake.engine.trying import Report, try_recipe
-    from netrake.job.folder import Folder
     from netrake.recipes.loading import read_recipe
 
-    trials = try_recipe(Folder(Path(job).absolute()), read_recipe(Path(file)) if file else None)
+    trials = try_recipe(folder_of(job), read_recipe(Path(file)) if file else None)
     if answer:
         trial = next((each for each in trials if each.number == answer and each.head), None)
         if trial is None:
