@@ -6,18 +6,16 @@ from typing import Any
 
 from netrake.assist.detached import Order, launch
 from netrake.errors import UsageError
-from netrake.fetch import heads
 from netrake.job.database import reading
 from netrake.job.flat import fields_of
 from netrake.job.folder import Folder
-from netrake.job.packing import unpack_kept
+from netrake.job.packing import kept_document
 from netrake.read.document import Document
 from netrake.read.fields import Field, Fields, load_fields, read_fields
 from netrake.read.pointing import Pointing
 from netrake.settings import Settings
 
 MOST_OFFERED, MOST_OTHERS, MOST_ROWS, LONGEST_VALUE = 50, 6, 50, 400
-_ANY_SIZE = 1 << 30  # it passed the job's limit when it was kept
 
 
 def kept_pages(folder: Folder, text: str) -> list[dict[str, Any]]:
@@ -109,6 +107,4 @@ def _document(database: Path, number: int, time: float) -> Document:
     """`time` tells the versions of an updated page apart."""
     with reading(database) as db:
         sql = "SELECT url, head, body FROM bodies CROSS JOIN addresses ON id = address WHERE address = ?"
-        url, *kept = db.execute(sql, (number,)).fetchone()
-    head, body = unpack_kept(kept[0], kept[1], _ANY_SIZE)
-    return Document(body, url, heads.charset(head) if head else None)
+        return kept_document(*db.execute(sql, (number,)).fetchone())

@@ -8,8 +8,7 @@ import msgspec
 from netrake.engine.opening import start
 from netrake.engine.run import Run
 from netrake.errors import NothingRead, UsageError
-from netrake.fetch import heads
-from netrake.job.packing import unpack_kept
+from netrake.job.packing import kept_document
 from netrake.job.records import input_line
 from netrake.read.document import Document
 from netrake.read.fields import Fields, read_fields
@@ -47,9 +46,6 @@ async def learn_from(given: Mapping[str, Any], wants: Sequence[str]) -> Learned:
                 raise NothingRead(f"Cannot read {row[0]}: {error['message']}. Give only pages that can be read.")
         if not summary.status.pages:
             raise NothingRead(summary.cause())
-        documents = []
         sql = "SELECT url, head, body FROM bodies JOIN addresses ON id = address ORDER BY id"
-        for url, raw, packed in db.execute(sql):
-            head, body = unpack_kept(raw, packed, job.settings.max_page_size)
-            documents.append(Document(body, url, heads.charset(head) if head else None))
+        documents = [kept_document(*row) for row in db.execute(sql)]
     return Learned(learn_fields(documents, want), documents)

@@ -3,8 +3,10 @@
 import msgspec
 from isal import isal_zlib
 
+from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import Head, head_from
+from netrake.read.document import Document
 from netrake.read.finds.values import Finds
 from netrake.read.links import Links
 from netrake.scope.ways import Way
@@ -34,6 +36,12 @@ def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None
     """A kept page as it was first read. A local file has no head."""
     head, received = head_from(raw_head) if raw_head else None, unpack_body(packed)
     return head, decode(received, head.coding, limit) if head else received
+
+
+def kept_document(url: str, raw_head: bytes, packed: bytes, limit: int = 1 << 40) -> Document:
+    """By default of any size, as it was within the job's limit when it came."""
+    head, body = unpack_kept(raw_head, packed, limit)
+    return Document(body, url, heads.charset(head) if head else None)
 
 
 def pack_links(links: Links) -> bytes:

@@ -3,10 +3,8 @@
 import time
 
 from netrake.engine.shared.core import Core
-from netrake.fetch import heads
 from netrake.job.addresses import Address
-from netrake.job.packing import pack_links, unpack_kept
-from netrake.read.document import Document
+from netrake.job.packing import kept_document, pack_links
 from netrake.read.embedded import EMBEDDED_REL, with_embedded
 from netrake.read.links import Links
 from netrake.scope.address import site_of, split
@@ -40,9 +38,7 @@ class Embeds:
         """An earlier run may have read the page without --check-links. This run's visits have looked already."""
         sql = "SELECT head, body FROM bodies WHERE address = ? AND time <= ?"
         if kept := self._store.run(sql, (page.id, self._began)).fetchone():
-            head, body = unpack_kept(kept[0], kept[1], 1 << 40)  # it was within the limit when it came
-            document = Document(body, page.url.partition("#")[0], heads.charset(head) if head else None)
-            links = with_embedded(links, document)
+            links = with_embedded(links, kept_document(page.url.partition("#")[0], *kept))
             self._store.run("UPDATE links SET packed = ? WHERE address = ?", (pack_links(links), page.id))
         return links
 

@@ -3,8 +3,7 @@
 import msgspec
 
 from netrake.engine.visits.messages import Before, Outcome
-from netrake.fetch import heads
-from netrake.job.packing import unpack_kept
+from netrake.job.packing import kept_document
 from netrake.read.differences import Difference, fingerprint, page_differences, text_difference, words_of
 from netrake.read.document import Document
 
@@ -32,5 +31,4 @@ def main_words(document: Document) -> str:
 def _text(url: str, markdown: str | None, raw_head: bytes | None, packed: bytes | None, limit: int) -> str | None:
     if markdown is not None or not packed:
         return None if markdown is None else words_of(markdown)
-    head, body = unpack_kept(raw_head or b"", packed, limit)
-    return main_words(Document(body, url, heads.charset(head) if head else None))
+    return main_words(kept_document(url, raw_head or b"", packed, limit))
