@@ -197,6 +197,17 @@ def test_the_first_run_tells_of_a_key_that_no_record_has(tmp_path, settings, sai
     assert said in done.stderr if said else "--key" not in done.stderr
 
 
+def test_a_key_that_the_fields_lack_is_refused_before_the_crawl_but_stops_no_replay(tmp_path):
+    code, price = ({"rows": "li", "fields": {name: {"select": "span"}}} for name in ("code", "price"))
+    with Site({"/": listing([("rake", 1)])}) as site:
+        with pytest.raises(netrake.UsageError, match="Give --key one of code"):
+            crawled(tmp_path / "job", site.url(), depth=0, fields=code, key="price")
+        assert not site.log and not (tmp_path / "job").exists()
+        job = crawled(tmp_path / "job", site.url(), depth=0, fields=code, key="code")
+        assert any("Give --key one of price" in note for note in job.replay(fields=price).notes)
+        assert job.update(key="price").run().status.pages == 1
+
+
 def test_an_older_version_is_not_stored_again_for_another_address(tmp_path):
     old, new = png("old"), png("new")
     pages = {"/": showing("/a.png"), "/a.png": served(old)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from netrake.engine.notes import missed_fields
+from netrake.engine.notes import missed_fields, missed_key
 from netrake.engine.opening import held
 from netrake.engine.opening.checks import check
 from netrake.engine.opening.identity import as_json, changed_job
@@ -98,7 +98,7 @@ async def replay(
         if unchanged:
             result.notes.append(f"Left {counted(unchanged, 'page')} as before: not kept, or no longer readable.")
         result.notes += _unknown_rights(store, folder) if settings.respect_tdm else ()
-        result.notes += missed_fields(store.db)
+        result.notes += missed_fields(store.db) + missed_key(store.db, settings.key)
         result.failed = [tally for tally in summary.tallies(store.db, State.FAILED) if tally.reason in _BY_READING]
         if export:
             store.db.commit()
@@ -173,7 +173,8 @@ async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Ca
 async def _read_again(store: Store, settings: Settings, kept: int, page_done: Callable[[int], None]) -> int:
     """Gives the number of pages that got a new reading."""
     outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
-    brief = check(replace(settings, browser="no"))  # a drawn page was kept as it was drawn
+    # A drawn page was kept as it was drawn, and other fields may lack the key, which only `update` can change.
+    brief = check(replace(settings, browser="no", key=None))
     crew, visits, renewed = Crew(brief, outcomes.put_nowait), _visits(store, settings.respect_tdm), 0
     try:
         if kept > WORTH_WORKERS and (workers := spare_cores() if settings.workers is None else settings.workers):

@@ -19,6 +19,7 @@ from netrake.job.database import blank, set_fact
 from netrake.job.export import Export, export_of
 from netrake.job.flat import fields_of, reading_of
 from netrake.job.folder import shown
+from netrake.job.tracking import key_fault
 from netrake.read.page import Wanted
 from netrake.recipes.book import Book
 from netrake.scope.address import name_of, parse_typed, split
@@ -72,6 +73,7 @@ def check(settings: Settings) -> Brief:
     )
     prints_text = not (settings.keep_pages or settings.markdown)
     wanted = Wanted(settings.records, settings.induce, fields_of(settings), settings.markdown)
+    _check_key(settings.key, wanted)
     return Brief(
         connection,
         settings.max_page_size,
@@ -100,6 +102,13 @@ def _downloading(settings: Settings, reach: Reach) -> Downloading | None:
     if settings.list_only and settings.markdown:
         raise UsageError("A document's text needs the document. Leave out --list-only or --markdown.")
     return Downloading(Modes(reach, Book()).sieve.filters, settings.list_only, settings.save_pages)
+
+
+def _check_key(key: str | None, wanted: Wanted) -> None:
+    """Declared and induced records bring their own fields, so with those only the summary can tell."""
+    own = wanted.fields
+    if key and own and own.rows and not (wanted.records or wanted.induce) and (fault := key_fault(key, own.fields)):
+        raise UsageError(fault)
 
 
 def _check_ray(settings: Settings) -> None:
