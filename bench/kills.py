@@ -194,6 +194,9 @@ class Trial:
             except subprocess.TimeoutExpired:
                 # A terminal or a service manager signals the job's helper processes too.
                 (os.kill if end == signal.SIGKILL else os.killpg)(process.pid, end)
+                said = process.communicate(timeout=60)[1]
+                if "Traceback" in said and "import main" not in said:  # until then, the signal is Python's to handle
+                    sys.exit(f"{' '.join(command)} did not end quietly:\n{said}")
                 return False
             said = process.stderr.read()
         if "Traceback" in said or (process.returncode and not (cramped and "room" in said.splitlines()[-1])):

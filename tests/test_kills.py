@@ -4,12 +4,14 @@ import json
 import os
 import random
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
 import time
 import zlib
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 from helpers import (
@@ -133,6 +135,18 @@ def test_an_interrupted_extract_leaves_no_temporary_job(tmp_path, end):
         run.send_signal(end)
         assert run.wait(10) == 130
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("end", [signal.SIGINT, *[signal.SIGTERM] * 4])  # where it strikes is a matter of chance
+def test_a_busy_web_page_ends_quietly(tmp_path, end):
+    with running("ui", "--no-open", "--jobs", tmp_path, stdout=subprocess.PIPE) as server:
+        url = urlsplit(server.stdout.readline().strip())
+        with socket.create_connection((url.hostname, url.port)) as link:
+            link.sendall(f"HEAD {url.path} HTTP/1.1\r\nHost: {url.netloc}\r\n\r\n".encode() * 200)
+            assert link.recv(12) == b"HTTP/1.1 200"
+            server.send_signal(end)
+            said = server.communicate(timeout=60)[1]
+    assert (server.returncode, said.strip().splitlines()[1:]) == (130, [])
 
 
 def test_a_running_job_can_be_looked_at_but_not_run_again(tmp_path):

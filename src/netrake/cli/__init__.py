@@ -17,7 +17,9 @@ _EXIT_CODES: dict[type[NetrakeError], int] = {UsageError: 2, NeedsYou: 3, Stoppe
 
 def main() -> None:
     gc.set_threshold(100_000)  # until `tune_process`; imports make many objects and no garbage
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed then too
+    # SIGTERM takes Ctrl-C's way, which asyncio makes a cancellation. An exception amid its loop can hang it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's background jobs begin with it ignored
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         code = netrake.main(prog_name="netrake", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:

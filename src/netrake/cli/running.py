@@ -16,8 +16,7 @@ def run_job(opening: AbstractContextManager[OpenJob], quiet: bool) -> int:
     tune_process()
     with opening as job:
         run = Run(job)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: run.interrupt())
+        signal.signal(signal.SIGINT, lambda *_: run.interrupt())
         if quiet:
             summary = run_loop(run.go())
         else:
