@@ -3,18 +3,15 @@
 import os
 import subprocess
 import sys
-from typing import IO
 
 _OWN_CONSOLE = 0x00000200 | 0x08000000  # CREATE_NEW_PROCESS_GROUP and CREATE_NO_WINDOW
 
 
-def start_module(
-    name: str, *arguments: str, stdin: int | IO[bytes] = subprocess.PIPE, answers: bool = False, detached: bool = False
-) -> subprocess.Popen[bytes]:
-    """It writes to a pipe if it `answers`. A `detached` one hears no Ctrl-C, and outlives this process and terminal."""
+def start_module(name: str, answers: bool = False, detached: bool = False) -> subprocess.Popen[bytes]:
+    """It reads a pipe, and writes to one if it `answers`. A `detached` one outlives this process and its terminal."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", name, *arguments],
-        stdin=stdin,
+        [sys.executable, "-P", "-m", name],
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE if answers else subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

@@ -1,13 +1,17 @@
+import asyncio
+import os
+import signal
 import sys
 import zipfile
 import zlib
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from helpers import children_of
 from media import readable_pdf
 
-from netrake.files import documents
-from netrake.files.documents import Unreadable, read_document
+from netrake.files import converters, documents
+from netrake.files.converting import Unreadable
 
 WORDS = zlib.compress(b"BT /F 12 Tf 50 700 Td (Leaves rot) Tj 0 -14 Td (in a year.) Tj ET")
 
@@ -28,12 +32,47 @@ def saved(folder, content, name="file"):
     return folder / name
 
 
-def test_pdfs_are_read_from_several_threads_and_titled_by_their_first_line_if_need_be(tmp_path):
-    paths = [saved(tmp_path, readable_pdf(WORDS, b"/Info 5 0 R"), "a"), saved(tmp_path, readable_pdf(WORDS), "b")]
-    with ThreadPoolExecutor() as threads:
-        titled, untitled = threads.map(read_document, paths, ["pdf", "PDF"])
+def with_converters(work):
+    with closing(converters.Converters()) as pool:
+        return asyncio.run(work(lambda path, ending="pdf": documents.read_document(path, ending, pool)))
+
+
+def read_document(path, ending):
+    return with_converters(lambda read: read(path, ending))
+
+
+def test_pdfs_are_read_at_once_and_titled_by_their_first_line_if_need_be(tmp_path):
+    stated, plain = saved(tmp_path, readable_pdf(WORDS, b"/Info 5 0 R"), "ä\n"), saved(tmp_path, readable_pdf(WORDS))
+
+    async def both(read):
+        return await asyncio.gather(read(stated), read(plain, "PDF"))
+
+    titled, untitled = with_converters(both)
     assert titled == ("On compost", "Leaves rot\nin a year.")
     assert untitled.title == "Leaves rot"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses /proc")
+def test_a_converter_serves_until_it_dies_or_retires_and_costs_no_document(tmp_path, monkeypatch):
+    path, others = saved(tmp_path, readable_pdf(WORDS)), set(children_of(os.getpid()))
+
+    async def work(read):
+        async def used():
+            assert (await read(path)).title == "Leaves rot"
+            return set(children_of(os.getpid())) - others
+
+        monkeypatch.setattr(converters, "RETIRE_AFTER", 1000)
+        (first,) = await used()
+        assert await used() == {first}
+        os.kill(first, signal.SIGKILL)
+        assert len(await used() - {first}) == 1
+        monkeypatch.setattr(converters, "RETIRE_AFTER", 0)
+        assert not await used()
+        monkeypatch.setattr(converters, "RETIRE_AFTER", 1000)
+        assert await used()
+
+    with_converters(work)
+    assert set(children_of(os.getpid())) <= others
 
 
 def test_a_docx_keeps_its_headings_and_emphasis(tmp_path):
@@ -83,14 +122,12 @@ def test_a_stray_nul_and_terminal_colours_are_dropped(tmp_path):
     assert read_document(saved(tmp_path, b"\x1b[32mRa\0ke\x1b[0m"), "txt") == ("Rake", "Rake")
 
 
-def test_a_missing_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatch):
-    with pytest.raises(Unreadable, match="cannot be opened"):
-        read_document(tmp_path / "gone", "pdf")
+def test_an_oversized_or_slow_document_is_unreadable(tmp_path, monkeypatch):
     with pytest.raises(Unreadable, match="unpacks to more than"):
         read_document(docx(tmp_path / "a", " " * 16_000_000), "docx")
     with pytest.raises(Unreadable, match="more than 20 MB"):
         read_document(saved(tmp_path, b"a" * 20_000_001), "txt")
-    monkeypatch.setattr(documents, "MOST_SECONDS", 0)
+    monkeypatch.setattr(converters, "MOST_SECONDS", 0)
     with pytest.raises(Unreadable, match="took more than"):
         read_document(saved(tmp_path, readable_pdf(WORDS)), "pdf")
 

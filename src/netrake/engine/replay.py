@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from netrake.engine.visits.file import WITH_TEXT, read_text
 from netrake.engine.visits.messages import Kept, Outcome, Purpose, Visit
 from netrake.errors import JobError, Stopped, UsageError
 from netrake.fetch.exchange import Request
+from netrake.files.converters import Converters
 from netrake.job import summary, tracking
 from netrake.job.addresses import State
 from netrake.job.changes import rounds
@@ -158,15 +160,16 @@ async def _read_documents(store: Store, folder: Folder, markdown: bool, look: Ca
     """Add or drop the text of a download's documents. False if it has none."""
     sql = f"SELECT address, path, name, kind FROM files WHERE path NOT NULL AND kind IN {WITH_TEXT}"
     documents = store.run(sql).fetchall()
-    for number, path, name, kind in documents:
-        look()
-        taken = Taken(name, kind)
-        if markdown and (folder.path / path).is_file():
-            await read_text(taken, str(folder.path / path))
-        elif markdown:
-            taken.note = "its text could not be read: the file has been removed"
-        sql = "UPDATE files SET title = ?, markdown = ?, note = ? WHERE address = ?"
-        store.run(sql, (taken.title, taken.markdown, taken.note, number))
+    with closing(Converters()) as converters:
+        for number, path, name, kind in documents:
+            look()
+            taken = Taken(name, kind)
+            if markdown and (folder.path / path).is_file():
+                await read_text(taken, str(folder.path / path), converters)
+            elif markdown:
+                taken.note = "its text could not be read: the file has been removed"
+            sql = "UPDATE files SET title = ?, markdown = ?, note = ? WHERE address = ?"
+            store.run(sql, (taken.title, taken.markdown, taken.note, number))
     return bool(documents)
 
 

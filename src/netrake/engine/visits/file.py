@@ -1,7 +1,5 @@
 """The file half of a visit: a body is judged as early as it can be, and streamed to a partial name."""
 
-import asyncio
-import threading
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -11,6 +9,8 @@ from netrake.fetch import heads
 from netrake.fetch.decoding import decode
 from netrake.fetch.exchange import FetchFailed, Head
 from netrake.fetch.local import LocalBody, media_type_of, path_of
+from netrake.files.converters import Converters
+from netrake.files.converting import Unreadable
 from netrake.files.facts import Facts
 from netrake.files.filters import Sieve
 from netrake.files.names import name_for, renamed, safe_part
@@ -57,7 +57,10 @@ class Taker:
 
     def __init__(self, downloading: Downloading, markdown: bool, respect_tdm: bool) -> None:
         self._downloading, self._markdown, self._respect_tdm = downloading, markdown, respect_tdm
-        self._sieve = Sieve(downloading.filters)
+        self._sieve, self._converters = Sieve(downloading.filters), Converters()
+
+    def close(self) -> None:
+        self._converters.close()
 
     @property
     def saves_pages(self) -> bool:
@@ -183,7 +186,7 @@ class Taker:
             raise FetchFailed(Problem("gone", "the host sent its notice of a deleted file"))
         taken.size, taken.sha256 = partial.size, await partial.finish()
         if self._markdown and kind in WITH_TEXT:
-            await read_text(taken, partial.path)
+            await read_text(taken, partial.path, self._converters)
         return taken
 
     def _judge(self, take: Take, facts: Facts) -> None:
@@ -213,16 +216,13 @@ def _refuse_false_file(take: Take, url: str, media_type: str, sniffed: str, star
         raise FetchFailed(Problem("empty", "the answer has no content"))
 
 
-async def read_text(taken: Taken, path: str) -> None:
-    from netrake.files.documents import Unreadable, read_document
+async def read_text(taken: Taken, path: str, converters: Converters) -> None:
+    from netrake.files.documents import read_document
 
     with Path(path).open("rb") as file:
         ending = sniff(file.read(FIRST_BYTES)).ending or ending_of(taken.name)
-    stop = threading.Event()
     try:
-        if text := await asyncio.to_thread(read_document, Path(path), ending, stop):
+        if text := await read_document(Path(path), ending, converters):
             taken.title, taken.markdown = text.title, text.markdown
     except Unreadable as error:
         taken.note = f"its text could not be read: {error}"
-    finally:
-        stop.set()  # a run that ends waits for its threads

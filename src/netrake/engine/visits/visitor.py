@@ -69,6 +69,8 @@ class Visitor:
         return outcome
 
     async def close(self) -> None:
+        if self.taker:
+            self.taker.close()
         if self._http:
             await self._http.close()
         if self._drawer:

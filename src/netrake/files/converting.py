@@ -1,18 +1,29 @@
-"""A process that reads one PDF or DOCX file on stdin, and answers with its title and text or with why it cannot."""
+"""A process that reads PDF and DOCX files. A line of JSON names each, and one answers with its text or a reason."""
 
 import gc
+import json
 import re
 import sys
 from contextlib import suppress
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-import msgspec
-
-from netrake.files.documents import LARGEST_TEXT, MOST_MEMORY, MOST_SECONDS, DocumentText, Unreadable
+LARGEST_TEXT = 20_000_000  # bytes of a text file, and characters out of any other document
+MOST_MEMORY = 1_000_000_000
+MOST_SECONDS = 120
 
 _LARGEST_XML = 15_000_000  # its tree takes some sixty times as much memory
 _TEXT_PART = re.compile(r"(?:word|docProps)/(?:_rels/)?[^/]*\.(?:xml|rels)")  # charts and drawings lie deeper
 _TOO_LONG = f"it holds more than {LARGEST_TEXT // 10**6} million characters"
+
+
+class DocumentText(NamedTuple):
+    title: str
+    markdown: str
+
+
+class Unreadable(Exception):
+    """The file is kept, but no text can be had from it. The message says why."""
 
 
 def _pdf(file: BinaryIO) -> DocumentText:
@@ -82,22 +93,26 @@ def _limit_self() -> None:
                 resource.setrlimit(which, (most, most))
 
 
-def main(ending: str) -> None:
+def _answer(path: str, ending: str) -> DocumentText | str:
+    try:
+        with Path(path).open("rb") as file:
+            return {"pdf": _pdf, "docx": _docx}[ending](file)
+    except Unreadable as error:
+        return str(error)
+    except MemoryError:
+        return f"it needs more than {MOST_MEMORY // 10**6:,} MB of memory to read"
+    except ImportError as error:
+        return f"{error.name} is not installed; install netrake again"
+    except Exception:  # a broken file can make these libraries raise anything
+        return f"it is damaged, or not a {ending.upper()} file"
+
+
+def main() -> None:
     _limit_self()
     gc.set_threshold(500_000)  # searching a growing XML tree for cycles would take over half the time
-    answer: DocumentText | str
-    try:
-        answer = {"pdf": _pdf, "docx": _docx}[ending](sys.stdin.buffer)
-    except Unreadable as error:
-        answer = str(error)
-    except MemoryError:
-        answer = f"it needs more than {MOST_MEMORY // 10**6:,} MB of memory to read"
-    except ImportError as error:
-        answer = f"{error.name} is not installed; install netrake again"
-    except Exception:  # a broken file can make these libraries raise anything
-        answer = f"it is damaged, or not a {ending.upper()} file"
-    sys.stdout.buffer.write(msgspec.msgpack.encode(answer))
+    for line in sys.stdin:
+        print(json.dumps(_answer(*json.loads(line))), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()
