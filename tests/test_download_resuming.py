@@ -107,3 +107,9 @@ def test_a_site_that_never_continues_a_file_is_not_asked_for_ever(tmp_path):
     with Site({"/a.png": cut}) as site:
         job = downloaded(tmp_path / "job", site.url("/a.png"), retries=1, max_time=8)
     assert (job.status().failed, site.asked("/a.png")) == (1, 2)
+
+
+def test_resuming_a_finished_download_leaves_no_partial_folder(tmp_path):
+    with Site({"/a.png": served(png(1))}) as site:
+        downloaded(tmp_path, site.url("/a.png")).resume().run()
+    assert not (tmp_path / "partial").exists()

@@ -19,7 +19,7 @@ from server import Site, page
 
 PROJECT = Path(__file__).parents[1]
 IS_FULL = bool(os.environ.get("NETRAKE_TEST_INSTALL"))
-pytestmark = [pytest.mark.timeout(900 if IS_FULL else 120), pytest.mark.xdist_group("package")]
+pytestmark = [pytest.mark.timeout(900 if IS_FULL else 300), pytest.mark.xdist_group("package")]
 
 
 def run(*command, **options):

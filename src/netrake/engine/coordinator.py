@@ -77,6 +77,8 @@ class Coordinator:
     async def run(self, on_tick: Callable[[], None]) -> str:
         """Work until there is no more to do, and say why it ended: done, parked, needs-you, interrupted or a limit."""
         self._recall_pace()
+        if self._harvest:
+            self._harvest.filing.open()
         deadline = time.monotonic() + (self._settings.max_time or inf)
         ticker = asyncio.create_task(self._tick())
         last_tick, ending = time.monotonic(), ""

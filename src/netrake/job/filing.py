@@ -25,10 +25,13 @@ class Filing:
         self._job, self._partials = f"{folder.path}{os.sep}", f"{folder.partials}{os.sep}"
         self._due: dict[str, tuple[str, str | None]] = {}  # by partial name: its path, and that of an equal file
         self._promised: set[str] = set()
-        folder.partials.mkdir(exist_ok=True)
         self._due.update((name, (path, twin)) for name, path, twin in store.run("SELECT * FROM moves").fetchall())
         self.move()
         store.commit()
+
+    def open(self) -> None:
+        """Before any file is taken. `close` must follow."""
+        Path(self._partials).mkdir(exist_ok=True)
 
     def partial_for(self, key: str) -> str:
         return self._partials + _partial_name(key)

@@ -34,7 +34,7 @@ def mend(store: Store, folder: Folder) -> None:
     started = time.time() - time.monotonic()  # later than the true start after a sleep, which only costs a look
     if written > started or not store.run("SELECT 1 FROM files WHERE sha256 NOT NULL LIMIT 1").fetchone():
         return
-    Filing(store, folder).close(finished=False)  # makes the moves that were due
+    Filing(store, folder)  # makes the moves that were due
     lost = list(_unwritten(store, folder.path, written))
     for first, digest in lost:
         sql = "SELECT address, path, bytes FROM files WHERE sha256 = ?"
