@@ -173,3 +173,16 @@ def test_a_warc_holds_pages_as_received_but_for_chunking_and_cookies(tmp_path):
     assert b"secret" not in whole
     assert b"\ntransfer-encoding" not in whole
     subprocess.run([sys.executable, "-m", "warcio.cli", "check", path], check=True)
+
+
+def test_ctrl_c_while_a_workbook_is_packed_prints_nothing(tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    gc.collect()
+    monkeypatch.setattr("zipfile.ZipFile.write", interrupted)
+    monkeypatch.setattr("sys.unraisablehook", (printed := []).append)
+    with pytest.raises(KeyboardInterrupt):
+        write_table(tmp_path / "t.xlsx", ".xlsx", ["a"], [[1]])
+    gc.collect()
+    assert not printed

@@ -31,8 +31,8 @@ def write_workbook(path: Path, columns: list[str], rows: Iterator[Row], name: st
         try:
             counts = _fill(book, columns, rows, name, sheet_rows)
             book.close()
-        except FileCreateError as error:
-            cause: OSError = error.args[0]
+        except BaseException as error:  # Ctrl-C too
+            cause = error.args[0] if isinstance(error, FileCreateError) else error
             file.abandoned = True
             traceback.clear_frames(cause.__traceback__)  # frees the unfinished archive while its file is open
             raise cause from None
