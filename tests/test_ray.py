@@ -45,11 +45,19 @@ __path__ = {list(netrake.__path__)!r}
 import netrake.engine.cluster.actor
 netrake.engine.cluster.actor.machine = lambda: "another machine"
 """
+PATIENT = """
+import netrake.cli, netrake.engine.cluster.crew
+netrake.engine.cluster.crew.TIME_FOR_THE_REST = 100
+netrake.cli.main()
+"""
 
 
 @pytest.fixture(scope="module")
 def nodes():
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:  # sockets need a short path
+        # The tests count on both actors, and on a busy machine one may start long after the other.
+        patch.setattr(cluster, "TIME_FOR_THE_REST", 100)
+        patch.setattr("helpers.NETRAKE", [sys.executable, "-c", PATIENT])
         nodes = Nodes(folder)
         try:
             patch.setenv("RAY_AUTH_TOKEN", nodes.env["RAY_AUTH_TOKEN"])

@@ -34,6 +34,7 @@ from netrake.settings import full_path
 from netrake.text import counted
 
 PATIENCE = 120  # seconds with no actor at all; enough for a node to be replaced
+TIME_FOR_THE_REST = 5  # seconds from the first actor to the first visit, if others are still starting
 TIME_TO_LEAVE = 0.8  # seconds for the driver to close browsers and clear a local cluster away
 HERE = "the job's own process"
 
@@ -60,7 +61,7 @@ class Cluster(Crew):
         note: Callable[[str], None],
     ) -> None:
         super().__init__(brief, done)
-        self._order, self._note = Order(address, actors, _for_other_machines(brief)), note
+        self._order, self._note = Order(address, actors, _for_other_machines(brief), TIME_FOR_THE_REST), note
         self._actors: dict[int, _Actor] = {}
         self._able: dict[tuple[bool, bool], list[_Actor]] = {}  # by whether a visit must be near, and is drawn
         self._turns = count()

@@ -24,7 +24,6 @@ from netrake.errors import JobError
 from netrake.version import VERSION
 
 TIME_TO_CONNECT, TIME_TO_JOIN = 5, 45  # seconds; Ray itself goes on trying for minutes
-TIME_FOR_THE_REST = 5  # seconds from the first actor to the first visit, if others are still starting
 TIME_TO_CLOSE = 0.4
 LOOK_EVERY = 1.0
 
@@ -128,7 +127,7 @@ class Driver:
         import ray
 
         kind: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Actor)
-        group.create_task(self._begin())
+        group.create_task(self._begin(order.time_for_the_rest))
         while True:
             wanted = order.actors or int((await asyncio.to_thread(ray.cluster_resources)).get("CPU", 1))
             while len(self._handles) < max(wanted, 1):
@@ -136,12 +135,12 @@ class Driver:
                 group.create_task(self._employ(number, order.brief))
             await asyncio.sleep(LOOK_EVERY)
 
-    async def _begin(self) -> None:
+    async def _begin(self, seconds: float) -> None:
         """A node that cannot serve is then known before the first request."""
         while not self._unsent:
             await asyncio.sleep(0.02)
         with suppress(TimeoutError):
-            async with asyncio.timeout(TIME_FOR_THE_REST):
+            async with asyncio.timeout(seconds):
                 while len(self._unsent) < len(self._handles):
                     await asyncio.sleep(0.02)
         self.channel.send(Begin())

@@ -9,6 +9,7 @@ class Order(Struct):
     address: str
     actors: int | None
     brief: bytes
+    time_for_the_rest: float
 
 
 class Joined(Struct, tag=True):
