@@ -396,22 +396,28 @@ def test_names_are_remembered_across_permissions_up_to_a_bound(monkeypatch):
 
 
 def test_hanging_look_ups_hold_up_no_other_site(monkeypatch):
-    release = threading.Event()
-    system_names(monkeypatch, lambda name: ["127.0.0.1"] if name == "ok.example" or release.wait() else [])
+    release, asked = threading.Event(), []
+
+    def answer(name):
+        asked.append(name)
+        return ["127.0.0.1"] if name == "ok.example" or release.wait() else []
+
+    system_names(monkeypatch, answer)
 
     async def run(port):
-        fetcher = HttpFetcher(Connection("netrake", timeout=1))
-        hosts = [*(f"h{n}.example" for n in range(50)), "ok.example"]
-        calls = [fetcher.open(Request(f"http://{host}:{port}/", 1)) for host in hosts]
-        *hung, answer = await asyncio.gather(*calls, return_exceptions=True)
-        results = hung, await answer.read(9)
+        fetcher = HttpFetcher(Connection("netrake", timeout=60))
+        hung = [asyncio.create_task(fetcher.open(Request(f"http://h{n}.example:{port}/", 1))) for n in range(50)]
+        while len(asked) < 50 and not any(task.done() for task in hung):
+            await asyncio.sleep(0.01)
+        answer = await fetcher.open(Request(f"http://ok.example:{port}/", 1))
+        results = await answer.read(9), sum(task.cancel() for task in hung)
         await fetcher.close()
         return results
 
     with Site({"/": "x"}) as site:
-        hung, body = asyncio.run(run(site.port))
+        assert asyncio.run(run(site.port)) == (b"x", 50)
+        assert verdict(fetch(f"http://h0.example:{site.port}/", timeout=0.2)) == ("timeout", True, False)
     release.set()
-    assert (body, {verdict(failed) for failed in hung}) == (b"x", {("timeout", True, False)})
 
 
 def test_a_hanging_look_up_does_not_delay_the_exit():
