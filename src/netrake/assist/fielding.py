@@ -16,6 +16,7 @@ from netrake.read.pointing import Pointing
 from netrake.settings import Settings
 
 MOST_OFFERED, MOST_OTHERS, MOST_ROWS, LONGEST_VALUE = 50, 6, 50, 400
+_ANY_SIZE = 1 << 30  # it passed the job's limit when it was kept
 
 
 def kept_pages(folder: Folder, text: str) -> list[dict[str, Any]]:
@@ -107,4 +108,5 @@ def _document(database: Path, number: int, time: float) -> Document:
     """`time` tells the versions of an updated page apart."""
     with reading(database) as db:
         sql = "SELECT url, head, body FROM bodies CROSS JOIN addresses ON id = address WHERE address = ?"
-        return kept_document(*db.execute(sql, (number,)).fetchone())
+        url, raw, packed = db.execute(sql, (number,)).fetchone()
+    return kept_document(url, raw, packed, _ANY_SIZE)

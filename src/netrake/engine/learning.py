@@ -47,5 +47,7 @@ async def learn_from(given: Mapping[str, Any], wants: Sequence[str]) -> Learned:
         if not summary.status.pages:
             raise NothingRead(summary.cause())
         sql = "SELECT url, head, body FROM bodies JOIN addresses ON id = address ORDER BY id"
-        documents = [kept_document(*row) for row in db.execute(sql)]
+        documents = [
+            kept_document(url, raw, packed, job.settings.max_page_size) for url, raw, packed in db.execute(sql)
+        ]
     return Learned(learn_fields(documents, want), documents)

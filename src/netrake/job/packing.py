@@ -38,8 +38,7 @@ def unpack_kept(raw_head: bytes, packed: bytes, limit: int) -> tuple[Head | None
     return head, decode(received, head.coding, limit) if head else received
 
 
-def kept_document(url: str, raw_head: bytes, packed: bytes, limit: int = 1 << 40) -> Document:
-    """By default of any size, as it was within the job's limit when it came."""
+def kept_document(url: str, raw_head: bytes, packed: bytes, limit: int) -> Document:
     head, body = unpack_kept(raw_head, packed, limit)
     return Document(body, url, heads.charset(head) if head else None)
 

@@ -38,7 +38,8 @@ class Embeds:
         """An earlier run may have read the page without --check-links. This run's visits have looked already."""
         sql = "SELECT head, body FROM bodies WHERE address = ? AND time <= ?"
         if kept := self._store.run(sql, (page.id, self._began)).fetchone():
-            links = with_embedded(links, kept_document(page.url.partition("#")[0], *kept))
+            # It was within the limit when it came.
+            links = with_embedded(links, kept_document(page.url.partition("#")[0], kept[0], kept[1], 1 << 40))
             self._store.run("UPDATE links SET packed = ? WHERE address = ?", (pack_links(links), page.id))
         return links
 
